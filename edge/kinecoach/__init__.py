@@ -1,0 +1,1 @@
+"""The device side of kinecoach: all that teaching and coaching need."""

@@ -1,0 +1,1 @@
+"""From frames to events: the coach, its cues and its summary."""

@@ -1,0 +1,89 @@
+"""What a session reports. These structs are the JSON that `run --json` and MQTT carry."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from kinecoach.events.gait import CycleMeasures, RhythmSummary
+from kinecoach.motion.faults import Fault
+
+
+class Deviation(Struct):
+    angle: str
+    degrees: float  # learner minus reference
+
+
+def deviations_of(faults: Iterable[Fault]) -> list[Deviation]:
+    """Faults as events list them: the largest first."""
+    ordered = sorted(faults, key=lambda fault: -abs(fault.degrees))
+    return [Deviation(fault.angle, round(fault.degrees, 1)) for fault in ordered]
+
+
+class Event(Struct, tag_field="type", tag=str.lower, kw_only=True):
+    session: str = ""  # the Coach fills in `session` and `seq`
+    seq: int = 0
+    t: float  # seconds from the session's first frame: the moment described
+
+
+class Attempt(Event, kw_only=True):
+    """One repetition of a key pose, at its fullest moment."""
+
+    pose: str
+    side: str  # left, right or both: the side that does the work
+    hold: float  # seconds
+    score: float  # 0 to 100
+    angles: dict[str, float]
+    deviations: list[Deviation]
+
+
+class Cycle(Event, kw_only=True):
+    """One stride, or one repetition of any rhythm, at its end."""
+
+    period: float  # seconds
+    expert: str
+    score: float
+    deviations: list[Deviation]
+    measures: CycleMeasures
+
+
+class Feedback(Event, kw_only=True, omit_defaults=True):
+    kind: Literal["corrective", "reinforcing", "danger"]
+    text: str
+    angle: str | None = None
+    degrees: float | None = None
+
+
+class Step(Event, kw_only=True):
+    """Progress through a routine."""
+
+    step: str
+    state: Literal["started", "done", "skipped"]
+
+
+class Tracking(Event, kw_only=True, omit_defaults=True):
+    state: Literal["tracked", "lost"]
+    reason: str | None = None
+
+
+class LessonId(Struct):
+    name: str
+    checksum: str
+
+
+class PoseSummary(Struct):
+    attempts: int
+    mean_score: float | None
+
+
+class Summary(Event, kw_only=True):
+    lesson: LessonId
+    tracker: str
+    learner: str | None
+    untracked: float  # seconds
+    poses: dict[str, PoseSummary]
+    rhythm: RhythmSummary | None
+    corrections: dict[str, int]  # by angle
+
+
+AnyEvent = Attempt | Cycle | Feedback | Step | Tracking | Summary

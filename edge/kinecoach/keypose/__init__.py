@@ -1,0 +1,1 @@
+"""Noticing and judging attempts at key poses."""

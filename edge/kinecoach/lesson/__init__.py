@@ -1,0 +1,1 @@
+"""What a teacher showed, and the file that holds it."""

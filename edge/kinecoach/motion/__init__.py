@@ -1,0 +1,1 @@
+"""Skeletons and what is measured on them."""

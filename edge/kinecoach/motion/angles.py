@@ -1,0 +1,144 @@
+"""Anatomical angles in degrees, from joint positions alone. docs/motion.md lists the signs.
+
+This runs once a frame, and on so few numbers plain Python is several times faster than numpy.
+An angle is NaN when a joint it needs is not seen, or when the posture leaves it undefined.
+"""
+
+from math import asin, atan2, cos, degrees, isnan, nan, radians, sqrt
+
+import numpy as np
+
+from kinecoach.motion.skeleton import Array, Joint
+
+Vector = tuple[float, float, float]
+Axes = tuple[Vector, Vector, Vector]  # a body part's left, up and forward, as seen in the room
+
+SIDES = ("left", "right")
+_LEG = ("hip_flexion", "hip_abduction", "hip_rotation", "knee_flexion", "ankle_dorsiflexion")
+_ARM = (
+    "shoulder_flexion",
+    "shoulder_abduction",
+    "shoulder_rotation",
+    "elbow_flexion",
+    "shoulder_elevation",
+)
+_TRUNK = ("trunk_flexion", "trunk_side_bend", "trunk_rotation", "pelvis_obliquity")
+ANGLE_NAMES = (*_TRUNK, *(f"{side}_{name}" for side in SIDES for name in _LEG + _ARM))
+ANGLE_INDEX = {name: index for index, name in enumerate(ANGLE_NAMES)}
+
+_VERTICAL: Vector = (0.0, 1.0, 0.0)
+_OVERHEAD = cos(radians(10))  # this near to straight up, a limb has no plane of movement
+_STRAIGHT = 35.0  # degrees; the turn of a straighter limb does not show in its joints
+
+# For each side: the sign that makes x point outward, and the joints down the leg and the arm.
+_CHAINS = [
+    (
+        outward,
+        [int(Joint[f"{name}_{side.upper()}"]) for name in ("HIP", "KNEE", "ANKLE", "FOOT")],
+        [int(Joint[f"{name}_{side.upper()}"]) for name in ("SHOULDER", "ELBOW", "WRIST")],
+    )
+    for side, outward in zip(SIDES, (1.0, -1.0), strict=True)
+]
+
+
+def joint_angles(joints: Array, *, upright: bool = False) -> Array:
+    """All of ANGLE_NAMES for one skeleton (32, 3).
+
+    Hips are measured against the trunk. With `upright`, or with no trunk in view, they are
+    measured against the vertical instead; compare only angles that were measured the same way.
+    """
+    points = joints.tolist()
+    hip_line = _direction(points[Joint.HIP_RIGHT], points[Joint.HIP_LEFT])
+    shoulder_line = _direction(points[Joint.SHOULDER_RIGHT], points[Joint.SHOULDER_LEFT])
+    # Trackers disagree on where the pelvis and the neck are, far less on hips and shoulders.
+    trunk = _direction(
+        _middle(points[Joint.HIP_LEFT], points[Joint.HIP_RIGHT]),
+        _middle(points[Joint.SHOULDER_LEFT], points[Joint.SHOULDER_RIGHT]),
+    )
+    room, pelvis, chest = _axes(hip_line), _axes(hip_line, trunk), _axes(shoulder_line, trunk)
+    hip_axes = room if upright or isnan(trunk[0]) else pelvis
+
+    left, up, forward = _local(trunk, room, 1.0)
+    angles = [
+        *_swing((left, -up, forward)),
+        degrees(atan2(-_dot(shoulder_line, pelvis[2]), _dot(shoulder_line, pelvis[0]))),
+        degrees(_asin(hip_line[1])),
+    ]
+    for outward, (hip, knee, ankle, foot), (shoulder, elbow, wrist) in _CHAINS:
+        thigh = _direction(points[hip], points[knee])
+        shank = _direction(points[knee], points[ankle])
+        angles += _limb(thigh, shank, hip_axes, outward, bends=-1.0)
+        angles.append(_bend(shank, _direction(points[ankle], points[foot])) - 90.0)
+        upper_arm = _direction(points[shoulder], points[elbow])
+        forearm = _direction(points[elbow], points[wrist])
+        angles += _limb(upper_arm, forearm, chest, outward, bends=1.0)
+        angles.append(180.0 - _bend(upper_arm, trunk))
+    return np.array(angles)
+
+
+def _limb(upper: Vector, lower: Vector, axes: Axes, outward: float, bends: float) -> list[float]:
+    """Flexion, abduction, outward rotation, and the bend of the hinge (`bends` 1 is forward)."""
+    x, y, z = local = _local(upper, axes, outward)
+    hinge, rotation = _bend(upper, lower), nan
+    if hinge > _STRAIGHT and y < _OVERHEAD:
+        # Swing the limb back to hanging by the shortest way, and see where its lower half points.
+        lower_x, lower_y, lower_z = _local(lower, axes, outward)
+        carried = (lower_x * x + lower_y * (y - 1.0) + lower_z * z) / (1.0 - y)
+        rotation = degrees(atan2(bends * (lower_x - carried * x), bends * (lower_z - carried * z)))
+        if abs(rotation) > 150.0:  # no joint turns so far; this also keeps it from wrapping
+            rotation = nan
+    return [*_swing(local), rotation, hinge]
+
+
+def _swing(direction: Vector) -> tuple[float, float]:
+    """How far a unit vector has swung from straight down: forward (+z) and sideways (+x).
+
+    In the plane that the limb mostly moves in, the angle is the projected one, which runs past
+    90°. Across that plane it is the lift out of it. Blending the two leaves no wrap and no flip.
+    """
+    x, y, z = direction
+    if not y < _OVERHEAD:
+        return nan, nan
+    sagittal = z**4 / (z**4 + x**4 + 1e-30)
+    forward = sagittal * atan2(z, -y) + (1.0 - sagittal) * _asin(z)
+    sideways = (1.0 - sagittal) * atan2(x, -y) + sagittal * _asin(x)
+    return degrees(forward), degrees(sideways)
+
+
+def _axes(left: Vector, up: Vector = _VERTICAL) -> Axes:
+    """`up` is kept exactly, since the long bone that gives it is the less noisy of the two."""
+    forward = _unit(*_cross(left, up), shortest=0.2)
+    return _cross(up, forward), up, forward
+
+
+def _local(vector: Vector, axes: Axes, outward: float) -> Vector:
+    return outward * _dot(vector, axes[0]), _dot(vector, axes[1]), _dot(vector, axes[2])
+
+
+def _bend(a: Vector, b: Vector) -> float:
+    return 90.0 - degrees(_asin(_dot(a, b)))
+
+
+def _asin(value: float) -> float:
+    return asin(value * (1.0 - 1e-14))  # rounding can put a unit vector's part just past 1
+
+
+def _direction(start: Vector, end: Vector) -> Vector:
+    return _unit(end[0] - start[0], end[1] - start[1], end[2] - start[2], shortest=1e-4)
+
+
+def _unit(x: float, y: float, z: float, shortest: float) -> Vector:
+    length = sqrt(x * x + y * y + z * z)
+    return (x / length, y / length, z / length) if length > shortest else (nan, nan, nan)
+
+
+def _middle(a: Vector, b: Vector) -> Vector:
+    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
+
+
+def _dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

@@ -1,0 +1,65 @@
+"""Bone directions as the person would give them: x to their left, y up, z ahead.
+
+They do not depend on the body's size, place or facing. A bone that is not seen is (0, 0, 0).
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinecoach.motion.skeleton import PAPER_JOINTS, PARENTS, Array, Joint
+
+J = Joint
+LIMBS = {
+    "trunk": ((J.HIP_LEFT, J.HIP_RIGHT), (J.SHOULDER_LEFT, J.SHOULDER_RIGHT)),
+    "shoulder_line": ((J.SHOULDER_RIGHT,), (J.SHOULDER_LEFT,)),
+    "left_upper_arm": ((J.SHOULDER_LEFT,), (J.ELBOW_LEFT,)),
+    "left_forearm": ((J.ELBOW_LEFT,), (J.WRIST_LEFT,)),
+    "right_upper_arm": ((J.SHOULDER_RIGHT,), (J.ELBOW_RIGHT,)),
+    "right_forearm": ((J.ELBOW_RIGHT,), (J.WRIST_RIGHT,)),
+    "left_thigh": ((J.HIP_LEFT,), (J.KNEE_LEFT,)),
+    "left_shank": ((J.KNEE_LEFT,), (J.ANKLE_LEFT,)),
+    "right_thigh": ((J.HIP_RIGHT,), (J.KNEE_RIGHT,)),
+    "right_shank": ((J.KNEE_RIGHT,), (J.ANKLE_RIGHT,)),
+}
+
+# Each end of a limb is the middle of two joints, or of one joint twice: (start and end, 2, limb).
+_LIMB_ENDS = np.array([[(end[0], end[-1]) for end in ends] for ends in LIMBS.values()])
+_LIMB_ENDS = _LIMB_ENDS.transpose(1, 2, 0).copy()
+_PAPER_BONES = np.array([(PARENTS[joint], joint) for joint in PAPER_JOINTS[1:]]).T
+
+
+def limb_directions(joints: Array) -> Array:
+    """Unit vectors (..., 10, 3) of LIMBS, from skeletons (..., 32, 3)."""
+    points = joints.take(_LIMB_ENDS, axis=-2)
+    ends = points[..., 0, :, :] + points[..., 1, :, :]
+    return _own_directions(ends[..., 1, :, :] - ends[..., 0, :, :], joints)
+
+
+def bone_directions(joints: Array, bones: NDArray[np.intp]) -> Array:
+    """Unit vectors (..., n, 3) from the joints `bones[0]` to the joints `bones[1]`."""
+    return _own_directions(joints[..., bones[1], :] - joints[..., bones[0], :], joints)
+
+
+def paper_angles(joints: Array) -> Array:
+    """The key-pose paper's (..., 26, 2): azimuth and elevation from each parent, in radians.
+
+    Azimuth is 0 ahead and wraps behind the body. The pelvis and unseen joints are (0, 0).
+    """
+    x, y, z = np.moveaxis(bone_directions(joints, _PAPER_BONES), -1, 0)
+    angles = np.zeros((*joints.shape[:-2], len(PAPER_JOINTS), 2))
+    angles[..., 1:, 0] = np.arctan2(x, z)
+    angles[..., 1:, 1] = np.arctan2(y, np.hypot(x, z))
+    return angles
+
+
+def _own_directions(bones: Array, joints: Array) -> Array:
+    """Turn room vectors (..., n, 3) about the vertical until the hips face +z, and normalise."""
+    hips = joints[..., J.HIP_LEFT, None, :] - joints[..., J.HIP_RIGHT, None, :]
+    heading = np.arctan2(hips[..., 2], hips[..., 0])
+    cos, sin = np.cos(heading), np.sin(heading)
+    turned = bones.copy()
+    turned[..., 0] = cos * bones[..., 0] + sin * bones[..., 2]
+    turned[..., 2] = cos * bones[..., 2] - sin * bones[..., 0]
+    length = np.sqrt(np.vecdot(turned, turned))[..., None]
+    directions: Array = np.divide(turned, length, out=np.zeros_like(turned), where=length > 1e-4)
+    return directions

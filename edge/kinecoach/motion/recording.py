@@ -1,0 +1,63 @@
+"""One person's skeleton over time."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from kinecoach.motion.skeleton import JOINT_COUNT, Array
+
+# Confidence runs from 0 (not seen) to 1 (observed). The Kinect's "hidden but predicted" is 0.5.
+PREDICTED = 0.5
+
+
+class Frame(NamedTuple):
+    """What every source yields. With nobody in view, all joints are NaN."""
+
+    time: float  # seconds, rising, not necessarily evenly
+    joints: Array  # (32, 3) metres in the room: right-handed, y up; NaN where not seen
+    confidence: Array  # (32,) from 0 to 1
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Frames stacked along a first axis. Iterating gives them back."""
+
+    times: Array  # (T,) seconds from the first row of the file
+    joints: Array  # (T, 32, 3)
+    confidence: Array  # (T, 32)
+    tracker: str = "unknown"  # what measured the joints: azure-kinect, mocap, simulated, ...
+
+    @classmethod
+    def from_joints(cls, times: Array, joints: Array, tracker: str = "unknown") -> Self:
+        """For data without confidences: a joint that is present counts as observed."""
+        return cls(times, joints, np.isfinite(joints).all(axis=-1).astype(np.float64), tracker)
+
+    @classmethod
+    def from_frames(cls, frames: Iterable[Frame], tracker: str = "unknown") -> Self:
+        rows = list(frames)
+        return cls(
+            np.array([row.time for row in rows]),
+            np.array([row.joints for row in rows]).reshape(-1, JOINT_COUNT, 3),
+            np.array([row.confidence for row in rows]).reshape(-1, JOINT_COUNT),
+            tracker,
+        )
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __iter__(self) -> Iterator[Frame]:
+        return map(Frame, self.times.tolist(), self.joints, self.confidence)
+
+    def between(self, start: float, end: float) -> Self:
+        """The frames from `start` to `end` seconds, with their times unchanged."""
+        kept = (self.times >= start) & (self.times <= end)
+        return replace(
+            self, times=self.times[kept], joints=self.joints[kept], confidence=self.confidence[kept]
+        )
+
+    def nearest(self, times: Array) -> Array:
+        """The skeletons (len(times), 32, 3) closest to the given times, held at either end."""
+        rows = np.interp(times, self.times, np.arange(len(self)))
+        return self.joints[np.rint(rows).astype(np.intp)]

@@ -1,0 +1,1 @@
+"""The receiving end of the MQTT link."""

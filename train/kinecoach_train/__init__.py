@@ -1,0 +1,1 @@
+"""The training workstation: PyTorch models, data sets and evaluation."""
