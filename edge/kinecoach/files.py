@@ -1,4 +1,4 @@
-"""Writing files so that a crash or a power cut never leaves half of one."""
+"""Opening files with errors that users can read, and writing them whole or not at all."""
 
 import os
 from collections.abc import Iterator
@@ -25,3 +25,20 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Around the reading of `path`: whatever is wrong with it becomes one line that names it."""
+    try:
+        if path.is_dir():
+            raise InputError("this is a folder, not a file")
+        if path.stat().st_size == 0:
+            raise InputError("the file is empty")
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text") from error

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kinecoach.motion.skeleton import JOINT_COUNT, Array
 
@@ -17,7 +18,13 @@ class Frame(NamedTuple):
 
     time: float  # seconds, rising, not necessarily evenly
     joints: Array  # (32, 3) metres in the room: right-handed, y up; NaN where not seen
-    confidence: Array  # (32,) from 0 to 1
+    confidence: Array  # (32,) from 0 to 1, and 0 exactly where a joint is NaN
+
+    def without(self, unseen: slice | NDArray[np.bool_]) -> "Frame":
+        """The same frame with some joints not seen."""
+        joints, confidence = self.joints.copy(), self.confidence.copy()
+        joints[unseen], confidence[unseen] = np.nan, 0.0
+        return Frame(self.time, joints, confidence)
 
 
 @dataclass(frozen=True)

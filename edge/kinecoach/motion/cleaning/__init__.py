@@ -1,0 +1,46 @@
+"""Repairing a body tracker's errors, in the same way for live frames and for files.
+
+Each stage takes a frame and returns those that it has finished with. In steady tracking that
+costs one frame of delay; a stage holds frames back for longer only while it is in doubt. Repaired
+joints get the confidence PREDICTED, so they help to notice a movement but are never corrected.
+"""
+
+from typing import Protocol
+
+from kinecoach.motion.cleaning.flips import FlipRepair
+from kinecoach.motion.cleaning.gaps import GapBridge
+from kinecoach.motion.cleaning.jitter import Steadier
+from kinecoach.motion.cleaning.leaps import LeapGate
+from kinecoach.motion.cleaning.swaps import SwapRepair
+from kinecoach.motion.recording import Frame, Recording
+
+
+class _Stage(Protocol):
+    def step(self, frame: Frame) -> list[Frame]: ...
+    def finish(self) -> list[Frame]: ...
+
+
+class Cleaner:
+    """Every frame that goes in comes out once, in order, with its time unchanged."""
+
+    def __init__(self) -> None:
+        self._stages: list[_Stage] = [FlipRepair(), SwapRepair(), LeapGate(), GapBridge(), Steadier()]
+
+    def step(self, frame: Frame) -> list[Frame]:
+        frames = [frame]
+        for stage in self._stages:
+            frames = [done for frame in frames for done in stage.step(frame)]
+        return frames
+
+    def finish(self) -> list[Frame]:
+        """The frames still held back."""
+        frames: list[Frame] = []
+        for stage in self._stages:
+            frames = [done for frame in frames for done in stage.step(frame)] + stage.finish()
+        return frames
+
+
+def cleaned(recording: Recording) -> Recording:
+    cleaner = Cleaner()
+    frames = [done for frame in recording for done in cleaner.step(frame)]
+    return Recording.from_frames(frames + cleaner.finish(), recording.tracker)
