@@ -23,7 +23,8 @@ _ARM = (
     "shoulder_elevation",
 )
 _TRUNK = ("trunk_flexion", "trunk_side_bend", "trunk_rotation", "pelvis_obliquity")
-ANGLE_NAMES = (*_TRUNK, *(f"{side}_{name}" for side in SIDES for name in _LEG + _ARM))
+LIMB_ANGLES = _LEG + _ARM
+ANGLE_NAMES = (*_TRUNK, *(f"{side}_{name}" for side in SIDES for name in LIMB_ANGLES))
 ANGLE_INDEX = {name: index for index, name in enumerate(ANGLE_NAMES)}
 
 _VERTICAL: Vector = (0.0, 1.0, 0.0)
@@ -44,8 +45,8 @@ _CHAINS = [
 def joint_angles(joints: Array, *, upright: bool = False) -> Array:
     """All of ANGLE_NAMES for one skeleton (32, 3).
 
-    Hips are measured against the trunk. With `upright`, or with no trunk in view, they are
-    measured against the vertical instead; compare only angles that were measured the same way.
+    Hips are measured against a pelvis that leans with the trunk. With `upright`, or with no
+    trunk in view, they are measured against the vertical; compare only like with like.
     """
     points = joints.tolist()
     hip_line = _direction(points[Joint.HIP_RIGHT], points[Joint.HIP_LEFT])
@@ -55,13 +56,15 @@ def joint_angles(joints: Array, *, upright: bool = False) -> Array:
         _middle(points[Joint.HIP_LEFT], points[Joint.HIP_RIGHT]),
         _middle(points[Joint.SHOULDER_LEFT], points[Joint.SHOULDER_RIGHT]),
     )
-    room, pelvis, chest = _axes(hip_line), _axes(hip_line, trunk), _axes(shoulder_line, trunk)
+    room, chest = _axes(hip_line, _VERTICAL), _axes(shoulder_line, trunk)
+    ahead = _axes(hip_line, trunk)[2]
+    pelvis = hip_line, _cross(ahead, hip_line), ahead
     hip_axes = room if upright or isnan(trunk[0]) else pelvis
 
     left, up, forward = _local(trunk, room, 1.0)
     angles = [
         *_swing((left, -up, forward)),
-        degrees(atan2(-_dot(shoulder_line, pelvis[2]), _dot(shoulder_line, pelvis[0]))),
+        degrees(atan2(-_dot(ahead, chest[0]), _dot(ahead, chest[2]))),
         degrees(_asin(hip_line[1])),
     ]
     for outward, (hip, knee, ankle, foot), (shoulder, elbow, wrist) in _CHAINS:
@@ -105,7 +108,7 @@ def _swing(direction: Vector) -> tuple[float, float]:
     return degrees(forward), degrees(sideways)
 
 
-def _axes(left: Vector, up: Vector = _VERTICAL) -> Axes:
+def _axes(left: Vector, up: Vector) -> Axes:
     """`up` is kept exactly, since the long bone that gives it is the less noisy of the two."""
     forward = _unit(*_cross(left, up), shortest=0.2)
     return _cross(up, forward), up, forward

@@ -4,7 +4,6 @@ They do not depend on the body's size, place or facing. A bone that is not seen 
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kinecoach.motion.skeleton import PAPER_JOINTS, PARENTS, Array, Joint
 
@@ -35,17 +34,13 @@ def limb_directions(joints: Array) -> Array:
     return _own_directions(ends[..., 1, :, :] - ends[..., 0, :, :], joints)
 
 
-def bone_directions(joints: Array, bones: NDArray[np.intp]) -> Array:
-    """Unit vectors (..., n, 3) from the joints `bones[0]` to the joints `bones[1]`."""
-    return _own_directions(joints[..., bones[1], :] - joints[..., bones[0], :], joints)
-
-
 def paper_angles(joints: Array) -> Array:
     """The key-pose paper's (..., 26, 2): azimuth and elevation from each parent, in radians.
 
     Azimuth is 0 ahead and wraps behind the body. The pelvis and unseen joints are (0, 0).
     """
-    x, y, z = np.moveaxis(bone_directions(joints, _PAPER_BONES), -1, 0)
+    bones = joints[..., _PAPER_BONES[1], :] - joints[..., _PAPER_BONES[0], :]
+    x, y, z = np.moveaxis(_own_directions(bones, joints), -1, 0)
     angles = np.zeros((*joints.shape[:-2], len(PAPER_JOINTS), 2))
     angles[..., 1:, 0] = np.arctan2(x, z)
     angles[..., 1:, 1] = np.arctan2(y, np.hypot(x, z))
@@ -55,6 +50,9 @@ def paper_angles(joints: Array) -> Array:
 def _own_directions(bones: Array, joints: Array) -> Array:
     """Turn room vectors (..., n, 3) about the vertical until the hips face +z, and normalise."""
     hips = joints[..., J.HIP_LEFT, None, :] - joints[..., J.HIP_RIGHT, None, :]
+    if np.isnan(hips).any():
+        shoulders = joints[..., J.SHOULDER_LEFT, None, :] - joints[..., J.SHOULDER_RIGHT, None, :]
+        hips = np.where(np.isnan(hips), shoulders, hips)
     heading = np.arctan2(hips[..., 2], hips[..., 0])
     cos, sin = np.cos(heading), np.sin(heading)
     turned = bones.copy()

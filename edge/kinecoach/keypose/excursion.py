@@ -1,0 +1,57 @@
+"""How far along the teacher's way into a pose someone is: plain geometry, with nothing learned."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from kinecoach.keypose.features import MARK, STANDING_LIMBS
+from kinecoach.motion.skeleton import Array
+
+SMALLEST = 0.3  # the chord, over all limbs, of a movement that can be told from sway: about 17°
+
+
+@dataclass(frozen=True)
+class Excursion:
+    """The straight line, in limb directions (10, 3), from where the teacher came to the pose."""
+
+    start: Array
+    stroke: Array  # pose minus start; zero for limbs that the teacher's recording lacks
+
+    @classmethod
+    def of(cls, limbs: Array, mark: int = MARK) -> Self:
+        """From a demonstration's limb directions (T, 10, 3), which reach the pose at `mark`."""
+        pose = np.median(limbs[max(mark - 1, 0) : mark + 2], axis=0)
+        strokes = (pose - limbs) * (_seen(limbs) & _seen(pose))
+        sizes = np.sum(strokes**2, axis=(1, 2))
+        stroke = np.median(strokes[sizes >= np.percentile(sizes, 80)], axis=0)
+        if np.linalg.norm(stroke) < SMALLEST:  # held throughout
+            stroke = (pose - STANDING_LIMBS) * _seen(pose)
+        return cls(pose - stroke, stroke)
+
+    @property
+    def size(self) -> float:
+        return float(np.linalg.norm(self.stroke))
+
+    @property
+    def side(self) -> str:
+        """The side that does most of the work: left, right or both."""
+        work = np.sum(self.stroke**2, axis=1)
+        left, right = work[[2, 3, 6, 7]].sum(), work[[4, 5, 8, 9]].sum()
+        if max(left, right) > 0.2 * work.sum() and min(left, right) < 0.5 * max(left, right):
+            return "left" if left > right else "right"
+        return "both"
+
+    def progress(self, limbs: Array) -> Array:
+        """0 at the start and 1 in the pose, over the limbs seen; NaN if those hardly move."""
+        work = np.vecdot(self.stroke, self.stroke)
+        seen = np.vecdot(limbs, limbs)  # 1 or 0
+        done = np.vecdot(np.vecdot(limbs - self.start, self.stroke), seen)
+        possible = seen @ work
+        progress: Array = done / np.where(possible > 0.2 * work.sum(), possible, np.nan)
+        return progress
+
+
+def _seen(limbs: Array) -> Array:
+    seen: Array = np.vecdot(limbs, limbs)[..., None] > 0.5
+    return seen

@@ -1,0 +1,1 @@
+"""Invented movements, performed by simulated people, from which the shipped model learns."""

@@ -1,0 +1,91 @@
+"""Training episodes: one demonstration, two learners' attempts, and something that is no attempt."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from kinecoach.keypose.features import DEMONSTRATION_TIMES, RATE, limb_features
+from kinecoach.motion.skeleton import Array
+from kinecoach_train.generated.performing import REACHED, TIMES, Performance, idle, limbs_of, perform
+from kinecoach_train.generated.repertoire import lookalike, random_movement
+from kinecoach_train.generated.sensing import sensed
+from kinecoach_train.keypose.memory import remembered
+from kinecoach_train.keypose.one_shot import GLANCES
+
+# Of each performance these frames are kept: in the pose, near it, and far from it.
+IN_POSE, NEAR, FAR = slice(0, 4), slice(4, 8), slice(8, 14)
+
+
+class Episodes(NamedTuple):
+    """Memories are flattened, and in half precision to fit in a few gigabytes."""
+
+    demonstrations: NDArray[np.float16]  # (N, glances, memory)
+    performances: NDArray[np.float16]  # (N, 3, 14, memory): two learners, then the distractor
+    outlines: NDArray[np.float16]  # (N, 2, 2, 10, 3): [movement, distractor] × [base, pose]
+    arms_matter: NDArray[np.bool_]  # (N,)
+    is_idle: NDArray[np.bool_]  # (N,): the distractor is idling, not a lookalike
+
+
+def make_episodes(seed: tuple[int, int], count: int) -> Episodes:
+    random = np.random.default_rng(seed)
+    columns = zip(*(_episode(random) for _ in range(count)), strict=True)
+    return Episodes(*(np.array(column) for column in columns))
+
+
+def _episode(random: Generator) -> tuple[object, ...]:
+    movement = random_movement(random)
+    other, is_idle = lookalike(random, movement), random.random() < 0.3
+    performances = [perform(random, movement, as_teacher=role == 0) for role in range(3)]
+    performances.append(idle(random) if is_idle else perform(random, other, as_teacher=True))
+    outlines = np.array([movement.base, movement.pose, other.base, other.pose])
+    limbs = limbs_of(np.concatenate([*(one.angles for one in performances), outlines]))
+    features = [
+        limb_features(sensed(random, own, movement.arms_matter))
+        for own in np.split(limbs[: -len(outlines)], len(performances))
+    ]
+    kept = [
+        remembered(own)[_kept_frames(random, performance)].reshape(FAR.stop, -1)
+        for own, performance in zip(features[1:], performances[1:], strict=True)
+    ]
+    return (
+        _demonstration(random, features[0], performances[0]).astype(np.float16),
+        np.array(kept, dtype=np.float16),
+        limbs[-len(outlines) :].reshape(2, 2, -1, 3).astype(np.float16),
+        movement.arms_matter,
+        is_idle,
+    )
+
+
+def _demonstration(random: Generator, features: Array, performance: Performance) -> Array:
+    """Marks are rough, and a clip may hold no more than the one repetition."""
+    mark = random.uniform(0, min(performance.left, 1.2))
+    mark += np.clip(random.normal(-0.15, 0.25) * random.random(), -0.6, 0.5) * -performance.approached
+    times = mark + DEMONSTRATION_TIMES
+    if random.random() < 0.3:
+        times = times.clip(performance.started, performance.returned)
+    return remembered(features[_frames(times)])[GLANCES].reshape(len(GLANCES), -1)
+
+
+def _kept_frames(random: Generator, performance: Performance) -> NDArray[np.intp]:
+    approached, left, returned = performance.approached, performance.left, performance.returned
+    leaving = left + 0.55 * (returned - left)
+    times = [
+        _spread(random, 0.15 * approached, left + 0.1, 4),
+        _spread(random, 0.6 * approached, 0.15 * approached, 2),
+        _spread(random, left + 0.1, leaving, 2),
+        _spread(random, performance.started - 0.15, 0.6 * approached, 3),
+        _spread(random, leaving, returned, 2),
+        [max(returned, performance.resumed - 0.3)],
+    ]
+    return _frames(np.concatenate(times))
+
+
+def _spread(random: Generator, start: float, end: float, count: int) -> Array:
+    """One random time in each of `count` equal parts."""
+    return start + (end - start) * (np.arange(count) + random.random(count)) / count
+
+
+def _frames(times: Array) -> NDArray[np.intp]:
+    return (REACHED + np.rint(times * RATE).astype(np.intp)).clip(0, len(TIMES) - 1)

@@ -1,0 +1,1 @@
+"""Key-pose models: ours, and the four of the paper."""
