@@ -9,15 +9,16 @@ from kinecoach.events.gait import CycleMeasures, RhythmSummary
 from kinecoach.motion.faults import Fault
 
 
-class Deviation(Struct):
+class Deviation(Struct, omit_defaults=True):
     angle: str
     degrees: float  # learner minus reference
+    phase: float | None = None  # where in a cycle, from 0 to 1
 
 
 def deviations_of(faults: Iterable[Fault]) -> list[Deviation]:
     """Faults as events list them: the largest first."""
     ordered = sorted(faults, key=lambda fault: -abs(fault.degrees))
-    return [Deviation(fault.angle, round(fault.degrees, 1)) for fault in ordered]
+    return [Deviation(fault.angle, round(fault.degrees, 1), fault.phase) for fault in ordered]
 
 
 class Event(Struct, tag_field="type", tag=str.lower, kw_only=True):

@@ -25,6 +25,11 @@ _LEAST = 0.3
 _LOOK_BACK = 12  # steps; the model may be sure only just after the fullest moment
 _PATIENCE = 0.5  # seconds for which the model may doubt a pose that the learner has not left
 _DWELL = 0.4  # seconds in a pose that make it an attempt even if another follows directly
+_SOONEST = 0.3
+_GONE = 1.8
+_SURE = 1.0
+_REPEAT_ODDS = 1.0
+_REPEAT_WITHIN = 8.0
 
 
 class Track(NamedTuple):
@@ -56,7 +61,7 @@ class _Open:
 
     def __post_init__(self) -> None:
         self.peak = -inf
-        self.believed_at = self.held_at = self.since
+        self.believed_at = self.held_at = self.fullest_at = self.since
         self.rise: deque[tuple[float, float]] = deque()  # (progress, time) of each new peak
         self.fullest: list[tuple[float, Frame]] = []
         self.recent: deque[tuple[float, float]] = deque(maxlen=3)
@@ -69,8 +74,10 @@ class _Open:
             while self.rise[0][0] < progress - _HELD:
                 self.rise.popleft()
             self.fullest = [pair for pair in self.fullest[-14:] if pair[0] >= progress - _FULLEST]
-        if progress >= self.peak - _FULLEST and len(self.fullest) < 15:
-            self.fullest.append((progress, frame))
+        if progress >= self.peak - _FULLEST:
+            self.fullest_at = frame.time
+            if len(self.fullest) < 15:
+                self.fullest.append((progress, frame))
         if progress >= self.peak - _HELD:
             self.held_at = frame.time
         if not isnan(progress):
@@ -83,17 +90,25 @@ class _Open:
         return fall > _LEFT + noise or (is_falling and fall > max(_LEAVING, noise))
 
 
+def _with_odds_raised(distance: float, factor: float) -> float:
+    return 2 * distance / (distance + factor * max(2 - distance, 0))
+
+
 class AttemptFinder:
     def __init__(self, tracks: Sequence[Track]) -> None:
         self._tracks = tracks
         self._recent: deque[_Sample] = deque(maxlen=_LOOK_BACK)
         self._open: _Open | None = None
         self._last: _Open | None = None  # until the learner has come back out of it
+        self._repeating = 0, -inf
 
     def step(self, frame: Frame, limbs: Array, distances: list[float]) -> list[Sighting]:
         self._recent.append(_Sample(frame, limbs))
-        if self._last and self._progress(self._last.track, limbs) < _RETURNED * self._last.peak:
+        if self._last and self._has_returned(self._last, distances):
             self._last = None
+        track, until = self._repeating
+        if frame.time < until:
+            distances[track] = _with_odds_raised(distances[track], _REPEAT_ODDS)
         near = [] if min(distances) >= 1 else self._candidates(distances)
         sightings = self._follow(self._open, near, distances) if self._open else []
         if near and not self._open and not sightings:
@@ -107,9 +122,16 @@ class AttemptFinder:
         if attempt is None:
             return []
         self._last = attempt
-        time = next(time for progress, time in attempt.rise if progress >= attempt.peak - _FULLEST)
+        if attempt.distance < _SURE or self._repeating[0] == attempt.track:
+            self._repeating = attempt.track, attempt.held_at + _REPEAT_WITHIN
+        time = (attempt.fullest[0][1].time + attempt.fullest_at) / 2
         hold = attempt.held_at - attempt.rise[0][1]
         return [Sighting(attempt.track, time, hold, [frame for _, frame in attempt.fullest])]
+
+    def _has_returned(self, attempt: _Open, distances: list[float]) -> bool:
+        frame, limbs = self._recent[-1]
+        is_out = frame.time - attempt.held_at > _SOONEST and distances[attempt.track] > _GONE
+        return is_out and self._progress(attempt.track, limbs) < _RETURNED * min(attempt.peak, 1.0)
 
     def _candidates(self, distances: list[float]) -> list[int]:
         """The tracks that the model sees and that may be attempted, the nearest first."""

@@ -7,7 +7,9 @@ An angle is NaN when a joint it needs is not seen, or when the posture leaves it
 from math import asin, atan2, cos, degrees, isnan, nan, radians, sqrt
 
 import numpy as np
+from numpy.typing import NDArray
 
+from kinecoach.motion.recording import PREDICTED
 from kinecoach.motion.skeleton import Array, Joint
 
 Vector = tuple[float, float, float]
@@ -77,6 +79,26 @@ def joint_angles(joints: Array, *, upright: bool = False) -> Array:
         angles += _limb(upper_arm, forearm, chest, outward, bends=1.0)
         angles.append(180.0 - _bend(upper_arm, trunk))
     return np.array(angles)
+
+
+def _joints_needed(name: str) -> list[int]:
+    side, part = name.split("_")[:2]
+    if side not in SIDES:
+        names = ["HIP_LEFT", "HIP_RIGHT"] + ["SHOULDER_LEFT", "SHOULDER_RIGHT"] * (side == "trunk")
+        return [Joint[joint] for joint in names]
+    ends = {"hip": "HIP KNEE", "knee": "HIP KNEE ANKLE", "ankle": "KNEE ANKLE FOOT"}
+    ends |= {"shoulder": "SHOULDER ELBOW", "elbow": "SHOULDER ELBOW WRIST"}
+    if name.endswith("rotation"):
+        part = {"hip": "knee", "shoulder": "elbow"}[part]
+    return [Joint[f"{joint}_{side.upper()}"] for joint in ends[part].split()]
+
+
+_NEEDED = np.array([np.resize(_joints_needed(name), 4) for name in ANGLE_NAMES])
+
+
+def well_tracked(confidence: Array) -> NDArray[np.bool_]:
+    """For each angle (..., len(ANGLE_NAMES)), whether its joints were all really observed."""
+    return np.asarray((confidence > PREDICTED)[..., _NEEDED].all(axis=-1))
 
 
 def _limb(upper: Vector, lower: Vector, axes: Axes, outward: float, bends: float) -> list[float]:

@@ -11,6 +11,7 @@ from kinecoach.motion.skeleton import JOINT_COUNT, Array
 
 # Confidence runs from 0 (not seen) to 1 (observed). The Kinect's "hidden but predicted" is 0.5.
 PREDICTED = 0.5
+LONGEST_GAP = 0.5  # seconds without the learner after which tracking counts as lost
 
 
 class Frame(NamedTuple):

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy.interpolate import CubicSpline
 
 from kinecoach.keypose.features import DEMONSTRATION_TIMES, RATE, limb_features
 from kinecoach.motion.skeleton import Array
-from kinecoach_train.generated.performing import REACHED, TIMES, Performance, idle, limbs_of, perform
+from kinecoach_train.generated.performing import REACHED, TIMES, Performance, idle, limbs_of, perform, wave
 from kinecoach_train.generated.repertoire import lookalike, random_movement
 from kinecoach_train.generated.sensing import sensed
 from kinecoach_train.keypose.memory import remembered
@@ -16,6 +17,12 @@ from kinecoach_train.keypose.one_shot import GLANCES
 
 # Of each performance these frames are kept: in the pose, near it, and far from it.
 IN_POSE, NEAR, FAR = slice(0, 4), slice(4, 8), slice(8, 14)
+LOOKALIKE, IDLING, WAVING = range(3)
+
+# Interpolation and the memory are both linear, so they are matrices over time.
+_BETWEEN = CubicSpline(TIMES[::3], np.eye(len(TIMES[::3])))(TIMES)
+_RECALL = remembered(np.eye(len(TIMES)))
+_GLANCE_RECALL = remembered(np.eye(len(DEMONSTRATION_TIMES)))[GLANCES]
 
 
 class Episodes(NamedTuple):
@@ -25,7 +32,7 @@ class Episodes(NamedTuple):
     performances: NDArray[np.float16]  # (N, 3, 14, memory): two learners, then the distractor
     outlines: NDArray[np.float16]  # (N, 2, 2, 10, 3): [movement, distractor] × [base, pose]
     arms_matter: NDArray[np.bool_]  # (N,)
-    is_idle: NDArray[np.bool_]  # (N,): the distractor is idling, not a lookalike
+    distractor: NDArray[np.intp]  # (N,) LOOKALIKE, IDLING or WAVING
 
 
 def make_episodes(seed: tuple[int, int], count: int) -> Episodes:
@@ -36,17 +43,21 @@ def make_episodes(seed: tuple[int, int], count: int) -> Episodes:
 
 def _episode(random: Generator) -> tuple[object, ...]:
     movement = random_movement(random)
-    other, is_idle = lookalike(random, movement), random.random() < 0.3
+    other, distractor = lookalike(random, movement), random.choice(3, p=(0.6, 0.25, 0.15))
     performances = [perform(random, movement, as_teacher=role == 0) for role in range(3)]
-    performances.append(idle(random) if is_idle else perform(random, other, as_teacher=True))
+    if distractor == LOOKALIKE:
+        performances.append(perform(random, other, as_teacher=True))
+    else:
+        performances.append(idle(random) if distractor == IDLING else wave(random))
     outlines = np.array([movement.base, movement.pose, other.base, other.pose])
-    limbs = limbs_of(np.concatenate([*(one.angles for one in performances), outlines]))
+    # Posing the body is the slow part, so it is done for every third frame only.
+    limbs = limbs_of(np.concatenate([*(one.angles[::3] for one in performances), outlines]))
     features = [
-        limb_features(sensed(random, own, movement.arms_matter))
+        limb_features(sensed(random, np.tensordot(_BETWEEN, own, 1), movement.arms_matter))
         for own in np.split(limbs[: -len(outlines)], len(performances))
     ]
     kept = [
-        remembered(own)[_kept_frames(random, performance)].reshape(FAR.stop, -1)
+        (_RECALL[_kept_frames(random, performance)] @ own).reshape(FAR.stop, -1)
         for own, performance in zip(features[1:], performances[1:], strict=True)
     ]
     return (
@@ -54,18 +65,21 @@ def _episode(random: Generator) -> tuple[object, ...]:
         np.array(kept, dtype=np.float16),
         limbs[-len(outlines) :].reshape(2, 2, -1, 3).astype(np.float16),
         movement.arms_matter,
-        is_idle,
+        distractor,
     )
 
 
 def _demonstration(random: Generator, features: Array, performance: Performance) -> Array:
-    """Marks are rough, and a clip may hold no more than the one repetition."""
+    """Marks are rough, and a clip may hold no more than the one repetition, or the pose."""
     mark = random.uniform(0, min(performance.left, 1.2))
-    mark += np.clip(random.normal(-0.15, 0.25) * random.random(), -0.6, 0.5) * -performance.approached
+    mark += np.clip(random.normal(-0.15, 0.35) * random.random(), -0.6, 0.5) * -performance.approached
     times = mark + DEMONSTRATION_TIMES
-    if random.random() < 0.3:
+    cut = random.random()
+    if cut < 0.03:
+        times = times.clip(0, performance.left)
+    elif cut < 0.3:
         times = times.clip(performance.started, performance.returned)
-    return remembered(features[_frames(times)])[GLANCES].reshape(len(GLANCES), -1)
+    return (_GLANCE_RECALL @ features[_frames(times)]).reshape(len(GLANCES), -1)
 
 
 def _kept_frames(random: Generator, performance: Performance) -> NDArray[np.intp]:

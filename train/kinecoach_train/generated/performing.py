@@ -11,17 +11,17 @@ from kinecoach.motion.skeleton import Array
 from kinecoach.sources.simulated.body import skeletons
 from kinecoach.sources.simulated.movements import ease, gait_angles
 from kinecoach_train.generated import postures as body
-from kinecoach_train.generated.postures import ANGLES, ARM, ARMS, LEG, REST, TRUNK, pick, posed
+from kinecoach_train.generated.postures import ANGLES, ARM, ARMS, LEG, LEGS, REST, TRUNK, pick, posed
 from kinecoach_train.generated.repertoire import Movement, random_movement
 
 REACHED = 4 * RATE  # the frame at which the pose is reached
-TIMES = np.arange(-REACHED, 3 * RATE) / RATE
+TIMES = np.arange(-REACHED, 3 * RATE + 1) / RATE
 
 # Degrees by which people who mean the same thing differ, before their own share of it.
 _SPREAD = np.ones(len(ANGLES))
-_SPREAD[TRUNK] = 5, 3, 7
+_SPREAD[TRUNK] = 7, 4, 9
 _SPREAD[ARM[0]] = _SPREAD[ARM[1]] = 13, 13, 16, 17
-_SPREAD[LEG[0]] = _SPREAD[LEG[1]] = 7, 5, 7, 9
+_SPREAD[LEG[0]] = _SPREAD[LEG[1]] = 9, 6, 9, 13
 _HINGES = [limb[3] for limb in (*ARM, *LEG)]
 
 
@@ -78,7 +78,7 @@ def idle(random: Generator) -> Performance:
     angles = base + _SPREAD * random.normal(0, 0.4, len(ANGLES))
     angles = angles + wander(random, len(ANGLES), 0.7) * _SPREAD * random.uniform(0.05, 0.7)
     if random.random() < 0.7:
-        gait, period = pick(random, [(5, ("walking", 1.1)), (1, ("running", 0.75))])
+        gait, period = pick(random, [(9, ("walking", 1.1)), (1, ("running", 0.75))])
         strides = random.random() + TIMES / (period * random.lognormal(0, 0.15))
         extent = ease(TIMES - random.uniform(-7, 0)) * ease(random.uniform(0, 7) - TIMES)
         arms, legs = random.uniform(0.2, 2.2), random.uniform(0.7, 1.35)
@@ -88,6 +88,22 @@ def idle(random: Generator) -> Performance:
                 swing = (curve - curve.mean()) * arms + curve.mean()
                 angles[:, column] += extent * (swing if column in ARMS else curve * legs)
     return Performance(angles, -3.5, -2.0, 0.5, 2.5, 3.0)
+
+
+def wave(random: Generator) -> Performance:
+    """Raising the arms to wave, circle or beat with them, without ever settling in a pose."""
+    parts = pick(random, [(3, [body.both_arms]), (1, [body.one_arm])])
+    centre = posed(random, REST, parts)
+    sizes, lags = random.uniform(10, 45, 4), random.uniform(0, 2 * np.pi, 4)
+    phase = 2 * np.pi * random.uniform(0.8, 2.2) * TIMES[:, None] + lags
+    beat = np.zeros((len(TIMES), len(ANGLES)))
+    beat[:, ARM[0]] = sizes * np.sin(phase)
+    if parts == [body.both_arms]:
+        beat[:, ARM[1]] = sizes * np.sin(phase + np.pi * (random.random() < 0.3))
+    raised = ease((TIMES + 2.7) / 0.7) * ease((2.7 - TIMES) / 0.7)
+    angles = REST + raised[:, None] * (centre + beat - REST)
+    angles = body.mirrored_posture(angles) if random.random() < 0.5 else angles
+    return Performance(angles + _SPREAD * random.normal(0, 0.4, len(ANGLES)), -2, -1.7, 1.2, 2.7, 3)
 
 
 def wander(random: Generator, channels: int, seconds: float) -> Array:
@@ -115,13 +131,13 @@ def _in_own_style(random: Generator, movement: Movement, as_teacher: bool) -> Ar
         postures[1] = base  # no wind-up
     if random.random() < 0.3:
         postures[3] = postures[2]
-    is_partial = not as_teacher and random.random() < 0.2
-    depth = random.uniform(0.45, 0.85) if is_partial else random.normal(0.98, 0.09)
-    postures = base + depth * (postures - base)
+    is_partial = not as_teacher and random.random() < (0.15 if movement.arms_matter else 0.3)
+    depth = random.uniform(0.42, 0.85) if is_partial else random.normal(0.98, 0.09)
+    postures = base + depth * random.normal(1, 0.1, len(ANGLES)) * (postures - base)
 
     # The more a limb moves, the more people differ in it; the two sides mostly differ alike.
     looseness = random.lognormal(-0.15, 0.4)
-    habits = random.normal(0, 1, (3, len(ANGLES)))
+    habits = 0.9 * random.standard_t(5, (3, len(ANGLES)))
     habits = 0.8 * (habits + body.mirrored_posture(habits)) / 2**0.5 + random.normal(0, 0.5, habits.shape)
     activity = np.zeros(len(ANGLES))
     for part in (TRUNK, *ARM, *LEG):
@@ -133,7 +149,12 @@ def _in_own_style(random: Generator, movement: Movement, as_teacher: bool) -> Ar
     stance = 0.35 * _SPREAD * random.normal(0, 1, len(ANGLES))
     postures += stance
 
-    if not movement.arms_matter and random.random() < 0.45:
+    # What does no work is apt to join in: a step and a lean, or arms thrown out for balance.
+    joining = [*TRUNK, *LEGS] if movement.arms_matter else [*TRUNK, *ARMS]
+    if random.random() < 0.3:
+        postures[2:, joining] += 1.5 * (_SPREAD * random.normal(0, 1, len(ANGLES)))[joining]
+
+    if not movement.arms_matter and random.random() < 0.5:
         arms = pick(random, [(3, []), (2, [body.resting_arms]), (4, [body.both_arms])])
         postures[random.integers(2) * 2 :, ARMS] = (posed(random, REST, arms) + own[1])[ARMS]
     elif random.random() < 0.25:  # between repetitions the arms do not go all the way back

@@ -51,6 +51,8 @@ def random_movement(random: Generator) -> Movement:
         base = pose.copy()
         forearms = [column for arm in ARM for column in arm[2:]]
         base[forearms] = posed(random, pose, parts)[forearms]
+    elif random.random() < 0.12:  # stays part of the way in, as in a split squat
+        base = base + random.uniform(0.15, 0.5) * (pose - base)
     if random.random() < 0.05:
         base, pose = pose, base  # such as getting up from a chair
     wind_up, follow_through = base, pose

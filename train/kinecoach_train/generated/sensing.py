@@ -27,11 +27,17 @@ def sensed(random: Generator, limbs: Array, arms_matter: bool) -> Array:
         limbs[:, arm] = reach / 2 + np.cos(angle) * radial + np.sin(angle) * np.cross(axis, radial)
 
     roughness = random.lognormal(-0.2, 0.6)
-    limbs += random.normal(0, 0.045, (len(LIMBS), 3))  # trackers put the joints differently
+    limbs += random.normal(0, 0.06, (len(LIMBS), 3))  # trackers put the joints differently
     limbs += roughness * 0.03 * wander(random, 3 * len(LIMBS), 0.25).reshape(limbs.shape)
     limbs += roughness * 0.015 * random.standard_normal(limbs.shape)
     for _ in range(random.poisson(1.5 * roughness)):  # a limb is briefly guessed wrongly
         limbs[_moment(random), random.integers(2, len(LIMBS))] += random.normal(0, 0.45, 3)
+
+    if random.random() < 0.25:  # an arm behind the body, or holding something, is mostly a guess
+        arm = [ARM_LIMBS[:2], ARM_LIMBS[2:], ARM_LIMBS][random.integers(3)]
+        if not arms_matter or np.ptp(limbs[:, arm], axis=0).max() < 0.7:
+            guesses = wander(random, 3 * len(arm), 0.3).reshape(-1, len(arm), 3)
+            limbs[:, arm] += 0.18 * guesses + random.normal(0, 0.25, (len(arm), 3))
 
     heading = random.normal(0, 6) + roughness * 4 * wander(random, 1, 0.5)[:, 0]
     limbs = limbs @ (about("y", heading) @ from_vector(random.normal(0, (5, 0, 2))))

@@ -8,23 +8,23 @@ from torch.nn.functional import softplus
 
 from kinecoach.motion.directions import LIMBS
 from kinecoach.motion.skeleton import other_side
-from kinecoach_train.generated.episodes import FAR, IN_POSE, Episodes
+from kinecoach_train.generated.episodes import FAR, IDLING, IN_POSE, WAVING, Episodes
 from kinecoach_train.generated.sensing import BODY_LIMBS
 from kinecoach_train.keypose.one_shot import OneShotNet
 
 BATCH = 96
 
 # What a learner does besides each attempt at a pose; this sets how sure the model must be.
-_OTHER_MOVEMENTS, _LOOKALIKES, _IDLE_SPELLS = 8.0, 0.7, 8.0
+_OTHER_MOVEMENTS, _LOOKALIKES, _IDLE_SPELLS, _WAVES = 7.0, 0.6, 8.0, 3.0
 _SAME = 0.55  # poses in which no limb is further apart than this chord (32°) are one pose
 _OTHER_LIMB = [list(LIMBS).index(other_side(name)) for name in LIMBS]
 
 
 def episode_loss(model: OneShotNet, episodes: Episodes, random: Generator) -> Tensor:
     """Every pose of a random batch is looked for in every performance of that batch."""
-    rows = random.choice(len(episodes.is_idle), BATCH, replace=False)
+    rows = random.choice(len(episodes.distractor), BATCH, replace=False)
     device = model.standing.device
-    demonstrations, performances, outlines, arms_matter, is_idle = (
+    demonstrations, performances, outlines, arms_matter, distractor = (
         torch.from_numpy(column[rows]).to(device) for column in episodes
     )
     demonstrations, performances = demonstrations.float(), performances.float()
@@ -39,7 +39,7 @@ def episode_loss(model: OneShotNet, episodes: Episodes, random: Generator) -> Te
     missed = 0.7 * softplus(-in_pose.amax(dim=-1)).mean() + 0.3 * softplus(-in_pose).mean()
     untimely = 0.5 * softplus(own[..., FAR].amax(dim=-1)).mean()
 
-    weights = _false_alarm_weights(outlines.float(), arms_matter, is_idle)
+    weights = _false_alarm_weights(outlines.float(), arms_matter, distractor)
     false_alarms = (weights * softplus(odds.amax(dim=-1))).sum() / BATCH
     # In a lesson the likeliest pose wins, so it should be the right one.
     contest = odds[:, :, :2, IN_POSE].amax(dim=-1)
@@ -56,7 +56,7 @@ def mirrored(memories: Tensor) -> Tensor:
     return (limbs * signs).flatten(-3)
 
 
-def _false_alarm_weights(outlines: Tensor, arms_matter: Tensor, is_idle: Tensor) -> Tensor:
+def _false_alarm_weights(outlines: Tensor, arms_matter: Tensor, distractor: Tensor) -> Tensor:
     """(pose, episode, role): how much it counts to see that pose in that performance."""
     theirs = outlines[:, [0, 0, 1]]  # episode, role, base or pose, limb, xyz
     cosines = torch.einsum("palx,erblx->perabl", outlines[:, 0], theirs)
@@ -68,5 +68,6 @@ def _false_alarm_weights(outlines: Tensor, arms_matter: Tensor, is_idle: Tensor)
     weights = torch.full(is_same.shape, _OTHER_MOVEMENTS / (3 * BATCH), device=outlines.device)
     weights[np.arange(BATCH), np.arange(BATCH), 2] = _LOOKALIKES
     weights *= ~is_same * torch.where(same_but_for_arms, 0.1, 1.0)
-    weights[:, is_idle, 2] = _IDLE_SPELLS / is_idle.sum().clamp(min=1)
+    for kind, amount in ((IDLING, _IDLE_SPELLS), (WAVING, _WAVES)):
+        weights[:, distractor == kind, 2] = amount / (distractor == kind).sum().clamp(min=1)
     return weights

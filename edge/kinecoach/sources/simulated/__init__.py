@@ -88,7 +88,12 @@ class SimulatedLearner:
             curve = angles.get(name, np.zeros_like(times))
             peak = (curve - curve.min()) / np.ptp(curve) if np.ptp(curve) else 1.0
             angles[name] = curve + degrees * peak
-        return self._perform(angles, self._fade(times), speed)
+        extent = self._fade(times)
+        clip = self._perform(angles, extent, speed)._clips[-1]
+        if gait == "running":  # a runner leaves the ground, and is lowest in the middle of a step
+            hips = self.height * (0.515 - 0.022 * np.cos(4 * np.pi * (times / period - 0.15)))
+            clip[..., 1] += (extent * (hips - clip[:, 0, 1]))[:, None]
+        return self
 
     def walk(self, seconds: float, *, period: float = 1.1, speed: float = 1.2) -> Self:
         return self.run(seconds, period=period, gait="walking", speed=speed)

@@ -1,0 +1,126 @@
+"""Strides, style and faults on the treadmill runners; the fixed-point DMP; matching speed."""
+
+import json
+from collections import Counter
+from functools import cache
+
+import numpy as np
+from msgspec.structs import replace
+
+from benchmarks.common import arguments, coached, microseconds
+from benchmarks.treadmill import FAULTS, noisy, ramped, runs, with_fault
+from kinecoach.coaching.cues import Cues
+from kinecoach.coaching.rhythm import RhythmCoach
+from kinecoach.events import Cycle, Feedback
+from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
+from kinecoach.motion.cleaning import cleaned
+from kinecoach.motion.skeleton import Joint
+from kinecoach.rhythm.dmp import TURN
+
+runs = cache(runs)
+
+
+def lesson_from(data, wanted):
+    chosen = {key: run for key, run in runs(data).items() if wanted(*key)}
+    return lesson_of_rhythm(
+        "running", (Demonstration(key[0], "", noisy(run, ("expert", key))) for key, run in chosen.items())
+    )
+
+
+@cache
+def lesson_without(data, runner):
+    return lesson_from(data, lambda other, _: other != runner)
+
+
+def period_errors(ends, periods, truth):
+    """Each found stride against the true one that ends nearest to it, in per cent."""
+    nearest = np.abs(np.subtract.outer(ends, truth)).argmin(axis=1)
+    true_periods = np.diff(truth, prepend=np.nan)[nearest]
+    return 100 * np.abs(periods / true_periods - 1)
+
+
+def thigh_crossings(run):
+    """The baseline: when the right knee passes the left one, going forward."""
+    hips = (run.joints[:, Joint.HIP_LEFT] - run.joints[:, Joint.HIP_RIGHT]).mean(axis=0)
+    lead = (run.joints[:, Joint.KNEE_RIGHT] - run.joints[:, Joint.KNEE_LEFT]) @ np.cross(hips, (0, 1, 0))
+    before = np.flatnonzero((lead[:-1] < 0) & (lead[1:] >= 0))
+    return np.interp(before + lead[before] / (lead[before] - lead[before + 1]), range(len(run)), run.times)
+
+
+def followed(lesson, run):
+    """The cycle events, and (time, phase) as the DMP had it on each frame."""
+    coach, cycles, phases = RhythmCoach(lesson.rhythm, Cues()), [], []
+    for frame in cleaned(run):
+        cycles += [event for event in coach.step(frame) if isinstance(event, Cycle)]
+        if coach.tracker.dmp:
+            phases.append((frame.time, coach.tracker.dmp.phase / TURN))
+    return cycles, np.array(phases)
+
+
+def strides(data):
+    truths = json.loads((data / "treadmill" / "strides.json").read_text())
+    print("Strides; the lesson is one other runner at 3.5 m/s. Errors are mean absolute.")
+    teachers = [lesson_from(data, lambda *key, r=r: key == (r, "35")) for r in ("runner01", "runner02")]
+    for change in (0.0, 0.1, -0.1):
+        miscounts, ours, baseline, phase_errors = [], [], [], []
+        for key, run in runs(data).items():
+            run, truth = ramped(run, truths["_".join(key)], change)
+            run = noisy(run, key)
+            cycles, phases = followed(teachers[key[0] == "runner01"], run)
+            miscounts.append(abs(len(cycles) - (len(truth) - 1)))
+            ends, periods = np.array([(cycle.t, cycle.period) for cycle in cycles]).T
+            ours.append(np.nanmean(period_errors(ends, periods, truth)))
+            crossings = thigh_crossings(run)
+            baseline.append(np.nanmean(period_errors(crossings[1:], np.diff(crossings), truth)))
+            times, phases = phases[(phases[:, 0] >= truth[0]) & (phases[:, 0] <= truth[-1])].T
+            turns = np.exp(2j * np.pi * (phases - np.interp(times, truth, range(len(truth)))))
+            phase_errors.append(np.abs(np.angle(turns / turns.mean())).mean() / (2 * np.pi))
+        print(
+            f"  tempo ramp {change:+.0%}: missed or added {np.mean(miscounts):.2f} (worst {max(miscounts)}); "
+            f"period {np.mean(ours):.2f}% (thigh crossings {np.mean(baseline):.2f}%); "
+            f"phase {np.mean(phase_errors):.2%} (worst run {max(phase_errors):.2%})"
+        )
+
+
+def style(data):
+    lesson = lesson_from(data, lambda _, speed: speed != "35")
+    unblended = [replace(t, expert=f"{t.expert}/{i}") for i, t in enumerate(lesson.rhythm.takes)]
+    baseline = replace(lesson, rhythm=replace(lesson.rhythm, takes=unblended))
+    for name, taught in (("ours", lesson), ("nearest single take", baseline)):
+        named = [
+            cycle.expert.partition("/")[0] == key[0]
+            for key, run in runs(data).items()
+            if key[1] == "35"
+            for cycle in coached(taught, noisy(run, key), Cycle)
+        ]
+        print(f"Runner named from one cycle at 3.5 m/s, {name}: {np.mean(named):.3f} of {len(named)}")
+
+
+def faults(data):
+    everyone = lesson_from(data, lambda *_: True)
+    named, unasked, minutes = Counter(), Counter(), 0.0
+    for key, run in runs(data).items():
+        others = [take for take in everyone.rhythm.takes if take.expert != key[0]]
+        lesson = replace(everyone, rhythm=replace(everyone.rhythm, takes=others))
+        minutes += run.times[-1] / 60
+        unasked.update((key[0], cue.angle) for cue in corrections(lesson, noisy(run, key)))
+        for fault, (angle, degrees) in FAULTS.items():
+            for side in ("left", "right"):
+                cues = corrections(lesson, noisy(with_fault(run.between(0, 6), side, fault), key))
+                named[fault] += any(
+                    cue.angle == f"{side}_{angle}" and cue.degrees * degrees > 0 for cue in cues[:1]
+                )
+    print("Faults named first within 6 s; the experts are the other runners:")
+    for fault in FAULTS:
+        print(f"  {fault}: {named[fault] / (2 * len(runs(data))):.2f}")
+    print(f"  corrections to unaltered runs: {unasked.total() / minutes:.2f} a minute", dict(unasked))
+
+
+def corrections(lesson, run):
+    return [cue for cue in coached(lesson, run, Feedback) if cue.kind == "corrective"]
+
+
+if __name__ == "__main__":
+    folder, sections = arguments(__doc__, {f.__name__: f for f in (strides, style, faults)})
+    for section in sections:
+        section(folder)

@@ -1,0 +1,99 @@
+from pathlib import Path
+
+import click
+
+from kinecoach.cli.options import PATH, keep_inputs, output
+from kinecoach.coaching.lines import printable
+from kinecoach.errors import InputError
+from kinecoach.files import reading
+from kinecoach.formats import read_recording
+from kinecoach.keypose.model import PoseModel
+from kinecoach.lesson.file import Lesson, save_lesson
+from kinecoach.lesson.poses import lesson_of_poses, propose_poses
+from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
+from kinecoach.motion.cleaning import cleaned
+
+
+@click.command()
+@click.argument("takes", metavar="[NAME=]TAKE...", nargs=-1, required=True)
+@click.option("--pose", "marks", metavar="NAME@SECONDS", multiple=True, help="A pose and its time.")
+@click.option("--any-order", is_flag=True, help="Count each pose whenever it occurs.")
+@click.option("--either-side", is_flag=True, help="Accept each pose's mirror image too.")
+@click.option("--model", type=PATH, help="A model from `kinecoach export model`.")
+@click.option("--rhythm", is_flag=True, help="Teach a repeated movement, from one or more experts.")
+@output("The lesson to write.")
+def command(
+    takes: tuple[str, ...],
+    marks: tuple[str, ...],
+    any_order: bool,
+    either_side: bool,
+    model: Path | None,
+    rhythm: bool,
+    output: Path,
+) -> None:
+    """Make a lesson from a demonstration.
+
+    Without --pose, the poses are found for you. With --rhythm, each TAKE is an expert, named NAME
+    or after the file; takes that share a name are one expert at several paces.
+    """
+    if rhythm and (marks or any_order or either_side or model):
+        raise InputError("--rhythm cannot be combined with the options for poses")
+    if not rhythm and len(takes) > 1:
+        raise InputError("poses are taught from one take; several experts need --rhythm")
+    named = [_expert_and_path(take) if rhythm else ("", Path(take)) for take in takes]
+    keep_inputs(output, *(path for _, path in named), *filter(None, [model]))
+    if rhythm:
+        lesson = _teach_rhythm(output.stem, named)
+    else:
+        lesson = _teach_poses(output.stem, named[0][1], marks, any_order, either_side, model)
+    save_lesson(lesson, output)
+    click.echo(f"Saved {output}")
+
+
+def _teach_poses(
+    name: str,
+    path: Path,
+    mark_texts: tuple[str, ...],
+    any_order: bool,
+    either_side: bool,
+    model_path: Path | None,
+) -> Lesson:
+    marks = [_name_and_time(text) for text in mark_texts]
+    model = None
+    if model_path:
+        with reading(model_path):
+            PoseModel(model := model_path.read_bytes())
+    take = cleaned(read_recording(path))
+    marks = marks or propose_poses(take)
+    lesson = lesson_of_poses(
+        name, take, marks, any_order=any_order, either_side=either_side, model=model
+    )
+    for pose, time in marks:
+        click.echo(printable(f"{pose} at {time:.2f} s"))
+    return lesson
+
+
+def _teach_rhythm(name: str, experts: list[tuple[str, Path]]) -> Lesson:
+    lesson = lesson_of_rhythm(
+        name, (Demonstration(expert, str(path), read_recording(path)) for expert, path in experts)
+    )
+    assert lesson.rhythm
+    for take in lesson.rhythm.takes:
+        cycles = f"{take.cycles} cycle{'s' * (take.cycles > 1)}"
+        click.echo(printable(f"{take.expert}: {cycles} of {take.period:.2f} s"))
+    return lesson
+
+
+def _name_and_time(text: str) -> tuple[str, float]:
+    name, _, seconds = text.rpartition("@")
+    try:
+        if name.strip():
+            return name.strip(), float(seconds.replace(",", ".").removesuffix("s"))
+    except ValueError:
+        pass
+    raise InputError(f"--pose {text}: give a name and a time, as in squat@3.2")
+
+
+def _expert_and_path(text: str) -> tuple[str, Path]:
+    name, _, path = text.partition("=")
+    return (name, Path(path)) if name and path and not Path(text).exists() else (Path(text).stem, Path(text))

@@ -1,0 +1,47 @@
+"""Noticing attempts in a stream of cleaned frames."""
+
+from collections.abc import Sequence
+from math import inf
+
+from kinecoach.keypose.attempts import AttemptFinder, Sighting, Track
+from kinecoach.keypose.excursion import Excursion
+from kinecoach.keypose.features import FEATURES, RATE, features_of
+from kinecoach.keypose.model import PoseModel
+from kinecoach.keypose.pose import Pose
+from kinecoach.motion.directions import limb_directions
+from kinecoach.motion.recording import LONGEST_GAP, Frame
+
+
+def tracks_of(poses: Sequence[Pose]) -> list[Track]:
+    return [Track(pose.name, Excursion.of(limb_directions(pose.demonstration))) for pose in poses]
+
+
+class Detector:
+    """Steps the model 30 times a second: a slower sensor's frames repeat, a faster one's thin out."""
+
+    def __init__(self, model: PoseModel, poses: Sequence[Pose]) -> None:
+        self.tracks = tracks_of(poses)
+        self._features = FEATURES[model.features]
+        self._stream = model.watch_for([features_of(model.features, p.demonstration) for p in poses])
+        self._finder = AttemptFinder(self.tracks)
+        self._stepped_at = -inf  # on the model's even clock
+
+    def step(self, frame: Frame) -> list[Sighting]:
+        """For a frame with somebody in it."""
+        is_fresh = frame.time - self._stepped_at > LONGEST_GAP
+        steps = 1 if is_fresh else int((frame.time - self._stepped_at) * RATE + 0.4)
+        if not steps:
+            return []
+        limbs = limb_directions(frame.joints)
+        features = self._features(frame.joints, limbs)
+        sightings = []
+        if is_fresh:
+            sightings = self.finish()
+            self._stream.restart(features)
+        self._stepped_at = frame.time if is_fresh else self._stepped_at + steps / RATE
+        for _ in range(steps):
+            distances = self._stream.step(features)
+        return sightings + self._finder.step(frame, limbs, distances)
+
+    def finish(self) -> list[Sighting]:
+        return self._finder.finish()

@@ -1,0 +1,80 @@
+"""The lesson, and its file: a fixed header with a checksum, then MessagePack. Nothing in it runs."""
+
+import struct
+from hashlib import sha256
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from kinecoach.errors import InputError
+from kinecoach.files import reading, replacing
+from kinecoach.keypose.pose import Pose
+from kinecoach.rhythm.reference import Rhythm
+
+VERSION = 1
+LARGEST_FILE = 256 << 20  # bytes; some 50,000 experts
+MOST_POSES = 500
+BUILT_IN = {"running": Path(__file__).with_name("running.lesson")}
+
+_MAGIC = b"KINECOACH-LESSON"
+_HEADER = struct.Struct("<16sIQ32s")  # magic, version, length and SHA-256 of the rest
+_NUMBER_TYPES = ("<f4", "<f8", "<i8", "<c16")
+
+
+class Lesson(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
+    tracker: str  # what recorded the teacher
+    poses: Annotated[list[Pose], msgspec.Meta(max_length=MOST_POSES)] = []  # in the order shown
+    any_order: bool = False
+    either_side: bool = False
+    model: bytes = b""  # ONNX; kept here so that a lesson behaves the same after an upgrade
+    rhythm: Rhythm | None = None
+
+    @property
+    def checksum(self) -> str:
+        return sha256(_encoded(self)).hexdigest()
+
+
+def save_lesson(lesson: Lesson, path: Path) -> None:
+    body = _encoded(lesson)
+    with replacing(path) as file:
+        file.write(_HEADER.pack(_MAGIC, VERSION, len(body), sha256(body).digest()) + body)
+
+
+def load_lesson(path_or_name: str | Path) -> Lesson:
+    path = Path(path_or_name)
+    if not path.is_file():
+        path = BUILT_IN.get(str(path_or_name), path)
+    with reading(path):
+        if path.stat().st_size > LARGEST_FILE:
+            raise InputError(f"larger than the {LARGEST_FILE >> 20} MB that a lesson can be")
+        content = path.read_bytes()
+        if not _MAGIC.startswith(content[: len(_MAGIC)]):
+            raise InputError("not a lesson; `kinecoach teach` makes one from a recording")
+        if len(content) < _HEADER.size:
+            raise InputError("the lesson is cut off")
+        _, version, length, digest = _HEADER.unpack_from(content)
+        body = content[_HEADER.size :]
+        if version > VERSION:
+            raise InputError(f"a lesson of format {version}, which needs a newer kinecoach")
+        if len(body) < length:
+            raise InputError(f"the lesson is cut off after {len(body)} of {length} bytes")
+        if sha256(body).digest() != digest:
+            raise InputError("the lesson is damaged: its checksum does not match")
+        try:
+            return msgspec.msgpack.decode(body, type=Lesson, dec_hook=_array_from)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise InputError(f"not a valid lesson: {error}") from error
+
+
+def _encoded(lesson: Lesson) -> bytes:
+    return msgspec.msgpack.encode(lesson, enc_hook=lambda a: (a.dtype.str, a.shape, a.tobytes()))
+
+
+def _array_from(_: type, fields: Any) -> np.ndarray:
+    number_type, shape, content = fields
+    if number_type not in _NUMBER_TYPES:
+        raise ValueError("unknown number type")
+    return np.frombuffer(content, number_type).reshape(shape)

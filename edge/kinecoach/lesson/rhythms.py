@@ -1,0 +1,176 @@
+"""Teaching a rhythm from experts' recordings."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from kinecoach.errors import InputError
+from kinecoach.lesson.file import Lesson
+from kinecoach.motion.cleaning import cleaned
+from kinecoach.motion.recording import Recording
+from kinecoach.motion.skeleton import Array
+from kinecoach.rhythm import gait
+from kinecoach.rhythm.basis import BASIS_BITS, COUNT, Integers, weights_for
+from kinecoach.rhythm.channels import ANKLES_AHEAD, CHANNEL, CHANNELS, Sample, sample_of, stretch_of
+from kinecoach.rhythm.cycles import ORDERS, Harmonics, best_shift, curves, fit_cycle, shifted
+from kinecoach.rhythm.dmp import ANGLE_BITS, SECOND, TURN, UNIT_BITS, WEIGHT_BITS, Template
+from kinecoach.rhythm.experts import mean_of
+from kinecoach.rhythm.reference import SCATTER_POINTS, Rhythm, Take
+from kinecoach.rhythm.tracker import Beat
+from kinecoach.rhythm.turns import TurnFinder
+
+_ANGLES = slice(len(CHANNELS))
+_HIPS = [CHANNEL["left_hip_flexion"], CHANNEL["right_hip_flexion"]]
+_SWING = 0.27  # of the experts' range of the lead, which a learner must reach
+_LEAST_SWING = 12.0  # degrees; a tracker's jitter can come close to this
+_SAME_PACE = 0.06  # takes of one expert that are closer than this share are pooled
+# Trackers are least sure of these, so they say little about the phase.
+_ROUGH = np.array([name.startswith("pelvis") or "ankle" in name for name in CHANNELS])
+
+
+class Demonstration(NamedTuple):
+    expert: str
+    origin: str  # for messages
+    recording: Recording
+
+
+class _Cycles(NamedTuple):
+    expert: str
+    cycles: Harmonics  # (n, ROWS, HARMONICS)
+    periods: Array
+    paces: Array
+
+
+def lesson_of_rhythm(name: str, demonstrations: Iterable[Demonstration]) -> Lesson:
+    """The first demonstration decides what kind of rhythm it is; the rest must show the same."""
+    found: list[_Cycles] = []
+    trackers = set()
+    for expert, origin, recording in demonstrations:
+        trackers.add(recording.tracker)
+        samples = [sample_of(frame) for frame in cleaned(recording)]
+        if not found:
+            is_gait, lead = _lead(np.array([sample.angles for sample in samples]))
+        cycles, periods = _cut_into_cycles(samples, lead)
+        if not len(cycles):
+            raise InputError(
+                f"{origin}: no whole cycle of "
+                + ("the first recording's movement" if found else "a repeated movement")
+                + "; show at least two even repetitions"
+            )
+        paces = [gait.pace(*cycle) for cycle in zip(cycles, periods, strict=True) if is_gait]
+        found.append(_Cycles(expert, cycles, periods, np.array(paces) if is_gait else 1 / periods))
+
+    reference = found[0].cycles[len(found[0].cycles) // 2]
+    weights = np.where(_ROUGH, 0.1, 1.0)
+    for _ in range(2):
+        for cycle in (cycle for own in found for cycle in own.cycles):
+            cycle[:] = shifted(cycle, best_shift(cycle[_ANGLES], reference[_ANGLES], weights))
+        reference = mean_of(np.array([mean_of(own.cycles) for own in found]))
+        reference = shifted(reference, start := _start(reference, lead, is_gait))
+    takes = [_take(own._replace(cycles=shifted(own.cycles, start))) for own in _pooled(found)]
+    rhythm = Rhythm(is_gait, takes, _beat(reference[_ANGLES], lead))
+    return Lesson(name=name, tracker=trackers.pop() if len(trackers) == 1 else "mixed", rhythm=rhythm)
+
+
+def _lead(angles: Array) -> tuple[bool, Array]:
+    """Whether the legs alternate, and the sum of angles that swings once a cycle."""
+    centred = np.nan_to_num(angles - mean_of(angles))
+    centred[:, _ROUGH | (np.isfinite(angles).mean(axis=0) < 0.5 * np.isfinite(angles).mean(0).max())] = 0
+    covariance = centred.T @ centred / len(centred)
+    (left, both), (_, right) = covariance[np.ix_(_HIPS, _HIPS)]
+    if both < -0.3 * np.sqrt(left * right) and min(left, right) > 5.0**2:
+        lead = np.zeros(len(CHANNELS))
+        lead[_HIPS] = -1, 1
+        return True, lead
+    lead = np.linalg.eigh(covariance).eigenvectors[:, -1]
+    lead *= np.abs(lead) > 0.3 * np.abs(lead).max()
+    return False, lead * np.sign(lead[np.abs(lead).argmax()]) * 2 / np.abs(lead).sum()
+
+
+def _cut_into_cycles(samples: list[Sample], lead: Array) -> tuple[Harmonics, Array]:
+    """The typical cycles, from turn to turn of the lead, and their periods."""
+    stretch = stretch_of(samples)
+    signal = stretch.values[:, np.flatnonzero(lead)] @ lead[lead != 0]
+    seen = np.isfinite(signal)
+    extent = np.ptp(np.percentile(signal[seen], [2, 98])) if seen.any() else 0.0
+    finder = TurnFinder(round(max(_SWING * extent, _LEAST_SWING) * 256))
+    steps = zip(np.rint(stretch.times[seen] * SECOND), np.rint(signal[seen] * 256), strict=True)
+    turns = [cycle for time, value in steps if (cycle := finder.step(int(time), int(value)))]
+    if not turns:
+        return np.empty(0, np.complex128), np.empty(0)
+    spans = np.array([(first.time, last.time) for first, _, last in turns]) / SECOND
+    sizes = np.array([abs(first.value - middle.value) for first, middle, _ in turns])
+    periods = spans[:, 1] - spans[:, 0]
+    typical = np.abs(periods / np.sort(periods)[len(periods) // 2] - 1) < 0.2
+    typical &= sizes > 0.7 * np.median(sizes[typical])  # not while starting or stopping
+
+    cycles, kept, until = [], [], -np.inf
+    for start, end in spans[typical]:
+        inside = slice(*stretch.times.searchsorted([start, end]))
+        phases = (stretch.times[inside] - start) / (end - start)
+        if start >= until and np.diff([0, *phases[seen[inside]], 1]).max() < 0.25:
+            cycles.append(fit_cycle(phases, stretch.values[inside]))
+            kept.append(end - start)
+            until = end
+    return np.array(cycles), np.array(kept)
+
+
+def _start(cycle: Harmonics, lead: Array, is_gait: bool) -> float:
+    """A stride starts with the right foot furthest forward; another cycle, nearest to standing."""
+    ahead = curves(cycle[ANKLES_AHEAD][1], 1000)
+    if is_gait and np.isfinite(ahead).all():
+        return float(ahead.argmax() / 1000)
+    angles = np.nan_to_num(curves(cycle[_ANGLES][lead != 0], 1000))
+    return float(np.sum(angles**2, axis=0).argmin() / 1000)
+
+
+def _pooled(found: list[_Cycles]) -> Iterable[_Cycles]:
+    ordered = sorted(found, key=lambda own: (own.expert, own.paces.mean()))
+    for expert, group in groupby(ordered, key=lambda own: own.expert):
+        pool, *others = group
+        for own in others:
+            if own.paces.mean() - pool.paces.mean() < _SAME_PACE * abs(pool.paces.mean()):
+                pool = _Cycles(expert, *map(np.concatenate, zip(pool[1:], own[1:], strict=True)))
+            else:
+                yield pool
+                pool = own
+        yield pool
+
+
+def _take(own: _Cycles) -> Take:
+    mean = mean_of(own.cycles)
+    scatter = np.sqrt(mean_of(curves(own.cycles - mean, SCATTER_POINTS) ** 2))
+    period, pace = float(own.periods.mean()), float(own.paces.mean())
+    return Take(own.expert, len(own.cycles), period, pace, mean, scatter.astype(np.float32))
+
+
+def _beat(cycle: Harmonics, lead: Array) -> Beat:
+    def integers(values: Array, bits: int) -> Integers:
+        return np.rint(values * (1 << bits)).astype(np.int64)
+
+    emphasis = np.where(_ROUGH, 0.1, 1.0) * np.isfinite(cycle[:, 0])
+    emphasis[["shoulder" in name or "elbow" in name for name in CHANNELS]] *= 0.3
+    cycle, lead = np.nan_to_num(cycle), lead / max(1.0, np.abs(lead).max())
+    weights = weights_for(cycle)
+    fundamental = np.fft.rfft(weights @ lead)[1]
+    turn = np.exp(1j * (2 * np.pi * np.arange(COUNT) / COUNT + np.angle(fundamental)))
+    steepness = emphasis @ np.sum(np.abs(cycle * ORDERS) ** 2 / 2, axis=1)
+    template = Template(
+        integers(weights, WEIGHT_BITS),
+        integers(emphasis, UNIT_BITS),
+        integers(lead, UNIT_BITS),
+        integers(np.array([turn.real, -turn.imag]), BASIS_BITS),
+        round(steepness * (1 << UNIT_BITS + 2 * ANGLE_BITS)),
+    )
+    signal = curves(lead @ cycle, 1000)
+    swing = max(_SWING * np.ptp(signal), _LEAST_SWING)
+
+    def middle(near_turn: np.ndarray) -> int:
+        """Of the phases between a turn's flanks, as the turn finder times it."""
+        angle = np.angle(np.exp(2j * np.pi * np.flatnonzero(near_turn) / 1000).sum())
+        return round(angle / (2 * np.pi) * TURN) % TURN
+
+    peak, trough = middle(signal > signal.max() - swing), middle(signal < signal.min() + swing)
+    return Beat(template, round(swing * (1 << UNIT_BITS + ANGLE_BITS)), peak, trough)

@@ -1,0 +1,1 @@
+"""The MQTT link between a device and whoever listens."""

@@ -1,0 +1,40 @@
+"""Where a broker is, and the topics under it."""
+
+import re
+from typing import NamedTuple, Self
+from urllib.parse import urlsplit
+
+from kinecoach.errors import InputError
+
+ROOT = "kinecoach/v1"
+_DEVICE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+
+
+class BrokerAddress(NamedTuple):
+    host: str
+    port: int
+    tls: bool = False
+
+    @classmethod
+    def parse(cls, url: str) -> Self:
+        usage = "a broker is given as mqtt://HOST:PORT or mqtts://HOST:PORT"
+        try:
+            parts = urlsplit(url)
+            port = parts.port
+        except ValueError:
+            raise InputError(usage) from None
+        if parts.username or parts.password:
+            raise InputError("a broker's URL must not hold a user name or password")
+        if parts.scheme not in ("mqtt", "mqtts") or not parts.hostname or port == 0:
+            raise InputError(usage)
+        tls = parts.scheme == "mqtts"
+        return cls(parts.hostname, port or (8883 if tls else 1883), tls)
+
+    def __str__(self) -> str:
+        return f"{'mqtts' if self.tls else 'mqtt'}://{self.host}:{self.port}"
+
+
+def topic(device: str, leaf: str) -> str:
+    if not _DEVICE_ID.fullmatch(device):
+        raise InputError("a device id is 1 to 64 letters, digits, dots, hyphens or underscores")
+    return f"{ROOT}/{device}/{leaf}"

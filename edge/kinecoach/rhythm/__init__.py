@@ -1,0 +1,1 @@
+"""Repeated movements: following their phase, and comparing each cycle with the experts."""

@@ -1,0 +1,62 @@
+"""One cycle as a short Fourier series, in which a shift in phase is exact and continuous.
+
+A cycle is a complex array (..., rows, HARMONICS): row r at phase p (in turns) has the value
+Re Σ_n cycle[r, n] · exp(2πi n p). A row that was not seen is NaN.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kinecoach.motion.skeleton import Array
+
+Harmonics = NDArray[np.complex128]
+
+HARMONICS = 7  # the mean and six more: all that a stride of some 20 frames can hold
+ORDERS = np.arange(HARMONICS)
+_ROUGHNESS = np.diag(np.tile(1e-6 + 2e-5 * ORDERS**4, 2))  # makes the fit safe across gaps
+_LEAST_SEEN = 0.7
+_SHIFTS = np.arange(64) / 64
+
+
+def waves(phases: ArrayLike) -> Harmonics:
+    """exp(2πi n p), shaped (..., HARMONICS)."""
+    return np.exp(2j * np.pi * np.multiply.outer(phases, ORDERS))
+
+
+_SHIFT_WAVES = waves(_SHIFTS)
+
+
+def fit_cycle(phases: Array, values: Array) -> Harmonics:
+    """Least squares through the samples (T, rows) at `phases` (T,), ignoring NaN."""
+    basis = waves(phases)
+    design = np.hstack([basis.real, -basis.imag])
+    seen = np.isfinite(values).T
+    usable = seen.mean(axis=1) >= _LEAST_SEEN
+    weighted = design.T * (seen[usable, None, :] / len(phases))
+    targets = np.matvec(weighted, np.nan_to_num(values.T[usable]))
+    solution = np.linalg.solve(weighted @ design + _ROUGHNESS / 20, targets[..., None])[..., 0]
+    cycle = np.full((len(seen), HARMONICS), np.nan, dtype=np.complex128)
+    cycle[usable] = solution[:, :HARMONICS] + 1j * solution[:, HARMONICS:]
+    return cycle
+
+
+def curves(cycle: Harmonics, points: int) -> Array:
+    """The values (..., rows, points) at evenly spaced phases, from 0."""
+    return (cycle @ waves(np.arange(points) / points).T).real
+
+
+def shifted(cycle: Harmonics, turns: float) -> Harmonics:
+    """The same cycle with what was at phase `turns` now at 0."""
+    return cycle * waves(turns)
+
+
+def best_shift(cycle: Harmonics, reference: Harmonics, weights: Array) -> float:
+    """The shift, in turns, that brings `cycle` nearest to `reference`; `weights` are per row."""
+    overlap = weights @ np.nan_to_num(cycle * reference.conj())
+    shift = _SHIFTS[(_SHIFT_WAVES @ overlap).real.argmax()]
+    for _ in range(2):  # Newton's method
+        terms = overlap * waves(shift)
+        curvature = terms.real @ ORDERS**2
+        if curvature > 0:
+            shift -= np.clip(terms.imag @ ORDERS / (2 * np.pi * curvature), -1 / 64, 1 / 64)
+    return float(shift)

@@ -1,0 +1,26 @@
+"""The simulated teacher and learner of the demo, and of `--source simulated`."""
+
+from kinecoach.motion.recording import Recording
+from kinecoach.sources.simulated import SimulatedLearner
+
+
+def teacher_of_poses() -> tuple[Recording, list[tuple[str, float]]]:
+    """One demonstration, with each pose's name and time."""
+    teacher = SimulatedLearner(height=1.84, seed=1).stand(1)
+    teacher.exercise("squat").stand(1).exercise("arms_out").stand(1)
+    return teacher.record(), [(one.pose, (one.reached + one.left) / 2) for one in teacher.repetitions]
+
+
+def teacher_of_running() -> Recording:
+    return SimulatedLearner(height=1.84, seed=1).run(10).record()
+
+
+def learner_with_mistakes() -> Recording:
+    """Holds an arm too low and mends it, squats, then runs with a stiff knee and mends that."""
+    learner = SimulatedLearner(height=1.58, facing=25, noise=0.006, dropouts=0.01, seed=2).stand(1)
+    learner.exercise("squat").stand(0.3)
+    for too_low in (-28, -30, -4, 0):
+        learner.exercise("arms_out", faults={"right_shoulder_abduction": too_low}).stand(0.3)
+    learner.exercise("squat").stand(0.5)
+    learner.run(8, period=0.7, faults={"left_knee_flexion": -25})
+    return learner.run(8, period=0.7).stand(1).record()
