@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.common import arguments, coached, microseconds
+from benchmarks.common import arguments, coached
 from benchmarks.treadmill import FAULTS, noisy, ramped, runs, with_fault
 from kinecoach.coaching.cues import Cues
 from kinecoach.coaching.rhythm import RhythmCoach
@@ -23,7 +23,8 @@ runs = cache(runs)
 def lesson_from(data, wanted):
     chosen = {key: run for key, run in runs(data).items() if wanted(*key)}
     return lesson_of_rhythm(
-        "running", (Demonstration(key[0], "", noisy(run, ("expert", key))) for key, run in chosen.items())
+        "running",
+        (Demonstration(key[0], "", noisy(run, ("expert", key))) for key, run in chosen.items()),
     )
 
 
@@ -42,9 +43,13 @@ def period_errors(ends, periods, truth):
 def thigh_crossings(run):
     """The baseline: when the right knee passes the left one, going forward."""
     hips = (run.joints[:, Joint.HIP_LEFT] - run.joints[:, Joint.HIP_RIGHT]).mean(axis=0)
-    lead = (run.joints[:, Joint.KNEE_RIGHT] - run.joints[:, Joint.KNEE_LEFT]) @ np.cross(hips, (0, 1, 0))
+    lead = (run.joints[:, Joint.KNEE_RIGHT] - run.joints[:, Joint.KNEE_LEFT]) @ np.cross(
+        hips, (0, 1, 0)
+    )
     before = np.flatnonzero((lead[:-1] < 0) & (lead[1:] >= 0))
-    return np.interp(before + lead[before] / (lead[before] - lead[before + 1]), range(len(run)), run.times)
+    return np.interp(
+        before + lead[before] / (lead[before] - lead[before + 1]), range(len(run)), run.times
+    )
 
 
 def followed(lesson, run):
@@ -60,7 +65,9 @@ def followed(lesson, run):
 def strides(data):
     truths = json.loads((data / "treadmill" / "strides.json").read_text())
     print("Strides; the lesson is one other runner at 3.5 m/s. Errors are mean absolute.")
-    teachers = [lesson_from(data, lambda *key, r=r: key == (r, "35")) for r in ("runner01", "runner02")]
+    teachers = [
+        lesson_from(data, lambda *key, r=r: key == (r, "35")) for r in ("runner01", "runner02")
+    ]
     for change in (0.0, 0.1, -0.1):
         miscounts, ours, baseline, phase_errors = [], [], [], []
         for key, run in runs(data).items():
@@ -76,7 +83,8 @@ def strides(data):
             turns = np.exp(2j * np.pi * (phases - np.interp(times, truth, range(len(truth)))))
             phase_errors.append(np.abs(np.angle(turns / turns.mean())).mean() / (2 * np.pi))
         print(
-            f"  tempo ramp {change:+.0%}: missed or added {np.mean(miscounts):.2f} (worst {max(miscounts)}); "
+            f"  tempo ramp {change:+.0%}: missed or added {np.mean(miscounts):.2f} "
+            f"(worst {max(miscounts)}); "
             f"period {np.mean(ours):.2f}% (thigh crossings {np.mean(baseline):.2f}%); "
             f"phase {np.mean(phase_errors):.2%} (worst run {max(phase_errors):.2%})"
         )
@@ -93,7 +101,9 @@ def style(data):
             if key[1] == "35"
             for cycle in coached(taught, noisy(run, key), Cycle)
         ]
-        print(f"Runner named from one cycle at 3.5 m/s, {name}: {np.mean(named):.3f} of {len(named)}")
+        print(
+            f"Runner named from one cycle at 3.5 m/s, {name}: {np.mean(named):.3f} of {len(named)}"
+        )
 
 
 def faults(data):
@@ -113,7 +123,9 @@ def faults(data):
     print("Faults named first within 6 s; the experts are the other runners:")
     for fault in FAULTS:
         print(f"  {fault}: {named[fault] / (2 * len(runs(data))):.2f}")
-    print(f"  corrections to unaltered runs: {unasked.total() / minutes:.2f} a minute", dict(unasked))
+    print(
+        f"  corrections to unaltered runs: {unasked.total() / minutes:.2f} a minute", dict(unasked)
+    )
 
 
 def corrections(lesson, run):

@@ -39,5 +39,7 @@ def checked_onnx(model: StreamingModel, recording: Recording) -> tuple[bytes, fl
     exported = to_onnx(model)
     difference = largest_difference(model, exported, recording)
     if not difference <= TOLERANCE:
-        raise ParityError(f"ONNX differs from PyTorch by {difference:.2g}; {TOLERANCE:g} is allowed")
+        raise ParityError(
+            f"ONNX differs from PyTorch by {difference:.2g}; {TOLERANCE:g} is allowed"
+        )
     return exported, difference

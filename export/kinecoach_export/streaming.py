@@ -1,4 +1,4 @@
-"""A PyTorch key-pose model as one ONNX file: the step graph, with the teach graph in its metadata."""
+"""A key-pose model as one ONNX file: the step graph, with the teach graph in its metadata."""
 
 import logging
 import warnings
@@ -94,5 +94,7 @@ def _store_halves(graph: onnx.GraphProto) -> None:
             halves = values.clip(-6e4, 6e4).astype(np.float16)
             if np.array_equal(halves, values):
                 name, stored = tensor.name, f"{tensor.name}.half"
-                graph.node.insert(0, helper.make_node("Cast", [stored], [name], to=onnx.TensorProto.FLOAT))
+                graph.node.insert(
+                    0, helper.make_node("Cast", [stored], [name], to=onnx.TensorProto.FLOAT)
+                )
                 tensor.CopyFrom(numpy_helper.from_array(halves, stored))

@@ -11,7 +11,8 @@ from kinecoach.errors import InputError
 COMMANDS = ("demo", "teach", "run", "convert", "label", "train", "evaluate", "export")
 
 _TRAIN_LIBRARIES = (
-    "matplotlib onnx onnxscript safetensors scipy sklearn starlette torch tqdm uvicorn"
+    "dtaidistance joblib matplotlib onnx onnxscript safetensors scipy sklearn starlette "
+    "torch tqdm uvicorn"
 )
 _EXTRA_OF = {"amqtt": "monitor"} | dict.fromkeys(_TRAIN_LIBRARIES.split(), "train")
 

@@ -17,4 +17,6 @@ def command(file: Path, output: Path) -> None:
     recording = cleaned(read_recording(file))
     write_skeleton_csv(recording, output)
     tracked = recording.confidence.any(axis=1).sum()
-    click.echo(f"{output}: {recording.times[-1]:.1f} s, {tracked} of {len(recording)} frames tracked")
+    click.echo(
+        f"{output}: {recording.times[-1]:.1f} s, {tracked} of {len(recording)} frames tracked"
+    )

@@ -96,4 +96,8 @@ def _name_and_time(text: str) -> tuple[str, float]:
 
 def _expert_and_path(text: str) -> tuple[str, Path]:
     name, _, path = text.partition("=")
-    return (name, Path(path)) if name and path and not Path(text).exists() else (Path(text).stem, Path(text))
+    return (
+        (name, Path(path))
+        if name and path and not Path(text).exists()
+        else (Path(text).stem, Path(text))
+    )

@@ -11,7 +11,7 @@ from kinecoach.motion.recording import LONGEST_GAP, Frame
 
 
 class Coach:
-    """Frames in, events out. It does no I/O and reads no clock, so a replay gives the same events."""
+    """Frames in, events out. With no I/O and no clock, a replay gives the same events."""
 
     def __init__(
         self, lesson: Lesson, session: str, tracker: str = "unknown", learner: str | None = None

@@ -33,7 +33,11 @@ _ADVICE = {
         "Turn your {side} forearm outward",
         "Turn your {side} forearm inward",
     ),
-    "elbow_flexion": ("{side} elbow", "Bend your {side} elbow more", "Straighten your {side} elbow"),
+    "elbow_flexion": (
+        "{side} elbow",
+        "Bend your {side} elbow more",
+        "Straighten your {side} elbow",
+    ),
     "trunk_flexion": ("back", "Lean further forward", "Lean further back"),
     "trunk_side_bend": ("back", "Lean more to your left", "Lean more to your right"),
     "trunk_rotation": ("chest", "Turn your chest to the left", "Turn your chest to the right"),
@@ -74,7 +78,9 @@ NO_FRAMES = "no frames arrived"
 def correction(fault: Fault) -> str:
     side, angle = _side_and_angle(fault.angle)
     too_large = fault.degrees > 0
-    text = _AT_MOMENT.get((angle, fault.moment, too_large), _ADVICE[angle][1 + too_large] + "{moment}")
+    text = _AT_MOMENT.get(
+        (angle, fault.moment, too_large), _ADVICE[angle][1 + too_large] + "{moment}"
+    )
     return text.format(side=side, moment=MOMENTS[fault.moment])
 
 

@@ -6,7 +6,6 @@ when the learner starts to leave it, and when they have come back far enough to 
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import inf, isnan
 from typing import NamedTuple
 
@@ -15,21 +14,23 @@ from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import Array
 
 # Progress is in shares of the teacher's excursion.
-_FULLEST = 0.03  # this near to the peak counts as the fullest moment
+_LEAST = 0.3  # below this it is no attempt, whatever the model says
+_FULLEST = 0.03  # this near to the peak counts as the fullest moment,
 _HELD = 0.1  # and this near as holding the pose
 _LEFT = 0.2  # a fall by this much is leaving,
 _LEAVING, _LEAVING_SPEED = 0.04, 0.35  # and so is a smaller one at this many shares a second
-_NOISE = 0.07  # in limb directions; no smaller fall means anything
-_RETURNED = 0.6  # of the peak, below which the pose can be attempted again
-_LEAST = 0.3
+_NOISE = 0.07  # as a chord of the limbs; no smaller fall means anything
+_RETURNED = 0.6  # of the peak; below it, and at a distance of _GONE, the pose can be tried again
+_GONE = 1.8
+_SOONEST = 0.3  # seconds
+
 _LOOK_BACK = 12  # steps; the model may be sure only just after the fullest moment
+_MOST_FRAMES = 15  # kept of the fullest moment
 _PATIENCE = 0.5  # seconds for which the model may doubt a pose that the learner has not left
 _DWELL = 0.4  # seconds in a pose that make it an attempt even if another follows directly
-_SOONEST = 0.3
-_GONE = 1.8
-_SURE = 1.0
-_REPEAT_ODDS = 1.0
-_REPEAT_WITHIN = 8.0
+
+# People repeat exercises, so for a while after an attempt the same pose is more likely.
+_REPEAT_ODDS, _REPEAT_WITHIN = 6.0, 8.0  # a factor, and seconds
 
 
 class Track(NamedTuple):
@@ -46,74 +47,86 @@ class Sighting(NamedTuple):
     frames: list[Frame]  # at the fullest moment
 
 
-class _Sample(NamedTuple):
-    frame: Frame
-    limbs: Array
+class _Attempt:
+    """Progress into one track's pose, summed up so that a long hold takes no more memory."""
 
-
-@dataclass
-class _Open:
-    """An attempt that is still going on."""
-
-    track: int
-    since: float
-    distance: float  # the least so far
-
-    def __post_init__(self) -> None:
-        self.peak = -inf
-        self.believed_at = self.held_at = self.fullest_at = self.since
-        self.rise: deque[tuple[float, float]] = deque()  # (progress, time) of each new peak
-        self.fullest: list[tuple[float, Frame]] = []
-        self.recent: deque[tuple[float, float]] = deque(maxlen=3)
-        self.rivals: set[str] = set()  # poses that the model also saw in it
+    def __init__(self, track: int, since: float) -> None:
+        self.track, self.since = track, since
+        self.peak, self.distance = -inf, inf
+        self.believed_at = self.held_at = self._fullest_at = since
+        self.rivals: set[str] = set()  # its own pose, and any others that the model saw in it
+        self._rise: deque[tuple[float, float]] = deque()  # (progress, time) of each new peak
+        self._fullest: list[tuple[float, Frame]] = []
+        self._recent: deque[tuple[float, float]] = deque(maxlen=3)
 
     def add(self, frame: Frame, progress: float) -> None:
         if progress > self.peak:
             self.peak = progress
-            self.rise.append((progress, frame.time))
-            while self.rise[0][0] < progress - _HELD:
-                self.rise.popleft()
-            self.fullest = [pair for pair in self.fullest[-14:] if pair[0] >= progress - _FULLEST]
+            self._rise.append((progress, frame.time))
+            while self._rise[0][0] < progress - _HELD:
+                self._rise.popleft()
+            latest = self._fullest[1 - _MOST_FRAMES :]
+            self._fullest = [pair for pair in latest if pair[0] >= progress - _FULLEST]
         if progress >= self.peak - _FULLEST:
-            self.fullest_at = frame.time
-            if len(self.fullest) < 15:
-                self.fullest.append((progress, frame))
+            self._fullest_at = frame.time
+            if len(self._fullest) < _MOST_FRAMES:
+                self._fullest.append((progress, frame))
         if progress >= self.peak - _HELD:
             self.held_at = frame.time
         if not isnan(progress):
-            self.recent.append((progress, frame.time))
+            self._recent.append((progress, frame.time))
 
-    def is_left(self, noise: float) -> bool:
-        (earlier, then), (progress, now) = self.recent[0], self.recent[-1]
+    def believe(self, time: float, distance: float) -> None:
+        self.believed_at, self.distance = time, min(self.distance, distance)
+
+    @property
+    def dwell(self) -> float:
+        return self.believed_at - self.since
+
+    def is_over(self, now: float, noise: float) -> bool:
+        (earlier, then), (progress, latest) = self._recent[0], self._recent[-1]
         fall = self.peak - progress
-        is_falling = earlier - progress > _LEAVING_SPEED * (now - then)
-        return fall > _LEFT + noise or (is_falling and fall > max(_LEAVING, noise))
+        is_falling = earlier - progress > _LEAVING_SPEED * (latest - then)
+        is_left = fall > _LEFT + noise or (is_falling and fall > max(_LEAVING, noise))
+        return is_left or now - self.believed_at > _PATIENCE + self.dwell
 
-
-def _with_odds_raised(distance: float, factor: float) -> float:
-    return 2 * distance / (distance + factor * max(2 - distance, 0))
+    def sighting(self) -> Sighting:
+        frames = [frame for _, frame in self._fullest]
+        middle = (frames[0].time + self._fullest_at) / 2
+        return Sighting(self.track, middle, self.held_at - self._rise[0][1], frames)
 
 
 class AttemptFinder:
     def __init__(self, tracks: Sequence[Track]) -> None:
         self._tracks = tracks
-        self._recent: deque[_Sample] = deque(maxlen=_LOOK_BACK)
-        self._open: _Open | None = None
-        self._last: _Open | None = None  # until the learner has come back out of it
-        self._repeating = 0, -inf
+        self._recent: deque[tuple[Frame, Array]] = deque(maxlen=_LOOK_BACK)
+        self._open: _Attempt | None = None
+        self._not_returned_from: list[_Attempt] = []
+        self._repeating, self._repeating_until = 0, -inf
 
     def step(self, frame: Frame, limbs: Array, distances: list[float]) -> list[Sighting]:
-        self._recent.append(_Sample(frame, limbs))
-        if self._last and self._has_returned(self._last, distances):
-            self._last = None
-        track, until = self._repeating
-        if frame.time < until:
-            distances[track] = _with_odds_raised(distances[track], _REPEAT_ODDS)
+        self._recent.append((frame, limbs))
+        if self._not_returned_from:
+            earlier = self._not_returned_from
+            self._not_returned_from = [a for a in earlier if not self._has_returned(a, distances)]
+        if frame.time < self._repeating_until:
+            distances[self._repeating] = _likelier(distances[self._repeating], _REPEAT_ODDS)
         near = [] if min(distances) >= 1 else self._candidates(distances)
-        sightings = self._follow(self._open, near, distances) if self._open else []
-        if near and not self._open and not sightings:
-            self._open = self._start(near, distances[near[0]])
-        return sightings
+        if near and (self._open is None or self._gives_way(self._open, near, distances)):
+            self._start(near[0])
+        attempt = self._open
+        if attempt is None:
+            return []
+
+        if attempt.track in near:
+            attempt.believe(frame.time, distances[attempt.track])
+        elif near and attempt.dwell >= _DWELL and self._tracks[near[0]].pose not in attempt.rivals:
+            return self.finish()  # straight on into the next pose
+        if near[:1] == [attempt.track]:
+            attempt.rivals.update(self._tracks[track].pose for track in near)
+        excursion = self._tracks[attempt.track].excursion
+        attempt.add(frame, float(excursion.progress(limbs)))
+        return self.finish() if attempt.is_over(frame.time, _NOISE / excursion.size) else []
 
     def finish(self) -> list[Sighting]:
         """End the open attempt, if any: also when the session ends or tracking is lost."""
@@ -121,52 +134,39 @@ class AttemptFinder:
         self._recent.clear()
         if attempt is None:
             return []
-        self._last = attempt
-        if attempt.distance < _SURE or self._repeating[0] == attempt.track:
-            self._repeating = attempt.track, attempt.held_at + _REPEAT_WITHIN
-        time = (attempt.fullest[0][1].time + attempt.fullest_at) / 2
-        hold = attempt.held_at - attempt.rise[0][1]
-        return [Sighting(attempt.track, time, hold, [frame for _, frame in attempt.fullest])]
+        if attempt.dwell >= _DWELL:  # from here, an earlier pose is a new attempt
+            self._not_returned_from = []
+        self._not_returned_from.append(attempt)
+        self._repeating, self._repeating_until = attempt.track, attempt.held_at + _REPEAT_WITHIN
+        return [attempt.sighting()]
 
-    def _has_returned(self, attempt: _Open, distances: list[float]) -> bool:
+    def _has_returned(self, attempt: _Attempt, distances: list[float]) -> bool:
         frame, limbs = self._recent[-1]
-        is_out = frame.time - attempt.held_at > _SOONEST and distances[attempt.track] > _GONE
-        return is_out and self._progress(attempt.track, limbs) < _RETURNED * min(attempt.peak, 1.0)
+        if frame.time - attempt.held_at < _SOONEST or distances[attempt.track] < _GONE:
+            return False
+        progress = self._tracks[attempt.track].excursion.progress(limbs)
+        return not progress >= _RETURNED * min(attempt.peak, 1.0)
 
     def _candidates(self, distances: list[float]) -> list[int]:
         """The tracks that the model sees and that may be attempted, the nearest first."""
-        barred = self._last.rivals if self._last else ()
+        barred = {pose for attempt in self._not_returned_from for pose in attempt.rivals}
         near = [i for i, d in enumerate(distances) if d < 1 and self._tracks[i].pose not in barred]
         return sorted(near, key=distances.__getitem__)
 
-    def _follow(self, attempt: _Open, near: list[int], distances: list[float]) -> list[Sighting]:
-        frame, limbs = self._recent[-1]
-        if near and near[0] != attempt.track:
-            has_dwelt = attempt.believed_at - attempt.since >= _DWELL
-            if has_dwelt and self._tracks[near[0]].pose not in attempt.rivals:
-                if attempt.track not in near:
-                    return self.finish()
-            elif distances[near[0]] < attempt.distance:
-                self._open = self._start(near, distances[near[0]]) or attempt
-                self._open.rivals |= attempt.rivals
-                attempt = self._open
-        if attempt.track in near:
-            attempt.believed_at = frame.time
-            attempt.distance = min(attempt.distance, distances[attempt.track])
-        if near[:1] == [attempt.track]:
-            attempt.rivals.update(self._tracks[track].pose for track in near)
-        attempt.add(frame, self._progress(attempt.track, limbs))
-        is_doubted = frame.time - attempt.believed_at > _PATIENCE + attempt.believed_at - attempt.since
-        if is_doubted or attempt.is_left(_NOISE / self._tracks[attempt.track].excursion.size):
-            return self.finish()
-        return []
+    def _gives_way(self, attempt: _Attempt, near: list[int], distances: list[float]) -> bool:
+        """Whether what seemed an attempt at one pose is better explained by another."""
+        is_own = attempt.dwell >= _DWELL and self._tracks[near[0]].pose not in attempt.rivals
+        return near[0] != attempt.track and distances[near[0]] < attempt.distance and not is_own
 
-    def _start(self, near: list[int], distance: float) -> _Open | None:
-        attempt = _Open(near[0], self._recent[-1].frame.time, distance)
-        attempt.rivals.update(self._tracks[track].pose for track in near)
+    def _start(self, track: int) -> None:
+        attempt = _Attempt(track, self._recent[-1][0].time)
+        attempt.rivals = {self._tracks[track].pose} | (self._open.rivals if self._open else set())
         for frame, limbs in self._recent:
-            attempt.add(frame, self._progress(near[0], limbs))
-        return attempt if attempt.peak >= _LEAST else None
+            attempt.add(frame, float(self._tracks[track].excursion.progress(limbs)))
+        if attempt.peak >= _LEAST:
+            self._open = attempt
 
-    def _progress(self, track: int, limbs: Array) -> float:
-        return float(self._tracks[track].excursion.progress(limbs))
+
+def _likelier(distance: float, factor: float) -> float:
+    """Read 1 − distance / 2 as a probability, and multiply its odds."""
+    return 2 * distance / (distance + factor * max(2 - distance, 0))

@@ -17,12 +17,14 @@ def tracks_of(poses: Sequence[Pose]) -> list[Track]:
 
 
 class Detector:
-    """Steps the model 30 times a second: a slower sensor's frames repeat, a faster one's thin out."""
+    """Steps the model 30 times a second: slower frames are repeated, faster ones thinned."""
 
     def __init__(self, model: PoseModel, poses: Sequence[Pose]) -> None:
         self.tracks = tracks_of(poses)
         self._features = FEATURES[model.features]
-        self._stream = model.watch_for([features_of(model.features, p.demonstration) for p in poses])
+        self._stream = model.watch_for(
+            [features_of(model.features, p.demonstration) for p in poses]
+        )
         self._finder = AttemptFinder(self.tracks)
         self._stepped_at = -inf  # on the model's even clock
 

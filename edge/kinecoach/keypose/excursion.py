@@ -19,10 +19,10 @@ class Excursion:
     stroke: Array  # pose minus start; zero for limbs that the teacher's recording lacks
 
     @classmethod
-    def of(cls, limbs: Array, mark: int = MARK) -> Self:
-        """From a demonstration's limb directions (T, 10, 3), which reach the pose at `mark`."""
-        pose = np.median(limbs[max(mark - 1, 0) : mark + 2], axis=0)
-        strokes = (pose - limbs) * (_seen(limbs) & _seen(pose))
+    def of(cls, limbs: Array) -> Self:
+        """From a demonstration's limb directions (T, 10, 3), with the pose at MARK."""
+        pose = limbs[MARK]
+        strokes = (pose - limbs) * _seen(limbs) * _seen(pose)
         sizes = np.sum(strokes**2, axis=(1, 2))
         stroke = np.median(strokes[sizes >= np.percentile(sizes, 80)], axis=0)
         if np.linalg.norm(stroke) < SMALLEST:  # held throughout
@@ -53,5 +53,6 @@ class Excursion:
 
 
 def _seen(limbs: Array) -> Array:
-    seen: Array = np.vecdot(limbs, limbs)[..., None] > 0.5
+    """1 or 0, shaped (..., 10, 1)."""
+    seen: Array = np.vecdot(limbs, limbs)[..., None]
     return seen

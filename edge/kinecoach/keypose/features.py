@@ -11,7 +11,9 @@ RATE = 30  # model steps a second, whatever the sensor's rate
 MARK = 2 * RATE  # a demonstration runs from 2 s before the pose, at this index,
 DEMONSTRATION_TIMES = np.arange(-MARK, 1.5 * RATE + 1) / RATE  # to 1.5 s after it
 
-STANDING_LIMBS = np.array([(0.0, 1.0, 0.0), (1.0, 0.0, 0.0)] + [(0.0, -1.0, 0.0)] * (len(LIMBS) - 2))
+STANDING_LIMBS = np.array(
+    [(0.0, 1.0, 0.0), (1.0, 0.0, 0.0)] + [(0.0, -1.0, 0.0)] * (len(LIMBS) - 2)
+)
 
 
 def limb_features(limbs: Array) -> Array:

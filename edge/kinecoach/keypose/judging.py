@@ -27,7 +27,10 @@ _TOLERANCES = {
     "elbow_flexion": 18,
 }
 _TOLERANCE = np.array(
-    [_TOLERANCES.get(name.removeprefix("left_").removeprefix("right_"), np.nan) for name in ANGLE_NAMES]
+    [
+        _TOLERANCES.get(name.removeprefix("left_").removeprefix("right_"), np.nan)
+        for name in ANGLE_NAMES
+    ]
 )
 _RAISED = 45.0  # degrees of elevation from which moving in an arm's own plane is raising it
 _HIGH = 130.0  # and from which a small move across that plane changes the angles a lot

@@ -79,7 +79,10 @@ class PoseStream:
         for port in session.get_outputs():
             self._binding.bind_ortvalue_output(port.name, values[port.name])
         self._frame, self._state = self._buffers["frame"], self._buffers["state"]
-        self._next_state, self._distances = self._buffers["next_state"], self._buffers["distance"][0]
+        self._next_state, self._distances = (
+            self._buffers["next_state"],
+            self._buffers["distance"][0],
+        )
 
     def restart(self, features: Array) -> None:
         """Begin as if this frame had been held for ever."""

@@ -1,4 +1,4 @@
-"""The lesson, and its file: a fixed header with a checksum, then MessagePack. Nothing in it runs."""
+"""The lesson, and its file: a fixed header with a checksum, then MessagePack."""
 
 import struct
 from hashlib import sha256

@@ -1,7 +1,6 @@
 """Teaching key poses from one demonstration."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -34,7 +33,9 @@ def lesson_of_poses(
 ) -> Lesson:
     """From a cleaned take, and each pose's name and time in it."""
     if len(marks) > MOST_POSES:
-        raise InputError(f"{len(marks)} poses are more than the {MOST_POSES} that a lesson can hold")
+        raise InputError(
+            f"{len(marks)} poses are more than the {MOST_POSES} that a lesson can hold"
+        )
     return Lesson(
         name=name,
         tracker=take.tracker,
@@ -86,9 +87,7 @@ def propose_poses(take: Recording) -> list[tuple[str, float]]:
 def _while_seen(take: Recording) -> tuple[Recording, Array]:
     limbs = limb_directions(take.joints)
     seen = limbs.any(axis=(1, 2))
-    return replace(
-        take, times=take.times[seen], joints=take.joints[seen], confidence=take.confidence[seen]
-    ), limbs[seen]
+    return take.where(np.asarray(seen)), limbs[seen]
 
 
 def _chords(limbs: Array, others: Array) -> Array:

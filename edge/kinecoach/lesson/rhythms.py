@@ -8,6 +8,7 @@ import numpy as np
 
 from kinecoach.errors import InputError
 from kinecoach.lesson.file import Lesson
+from kinecoach.motion.averages import mean_of
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.skeleton import Array
@@ -16,7 +17,6 @@ from kinecoach.rhythm.basis import BASIS_BITS, COUNT, Integers, weights_for
 from kinecoach.rhythm.channels import ANKLES_AHEAD, CHANNEL, CHANNELS, Sample, sample_of, stretch_of
 from kinecoach.rhythm.cycles import ORDERS, Harmonics, best_shift, curves, fit_cycle, shifted
 from kinecoach.rhythm.dmp import ANGLE_BITS, SECOND, TURN, UNIT_BITS, WEIGHT_BITS, Template
-from kinecoach.rhythm.experts import mean_of
 from kinecoach.rhythm.reference import SCATTER_POINTS, Rhythm, Take
 from kinecoach.rhythm.tracker import Beat
 from kinecoach.rhythm.turns import TurnFinder
@@ -71,13 +71,17 @@ def lesson_of_rhythm(name: str, demonstrations: Iterable[Demonstration]) -> Less
         reference = shifted(reference, start := _start(reference, lead, is_gait))
     takes = [_take(own._replace(cycles=shifted(own.cycles, start))) for own in _pooled(found)]
     rhythm = Rhythm(is_gait, takes, _beat(reference[_ANGLES], lead))
-    return Lesson(name=name, tracker=trackers.pop() if len(trackers) == 1 else "mixed", rhythm=rhythm)
+    return Lesson(
+        name=name, tracker=trackers.pop() if len(trackers) == 1 else "mixed", rhythm=rhythm
+    )
 
 
 def _lead(angles: Array) -> tuple[bool, Array]:
     """Whether the legs alternate, and the sum of angles that swings once a cycle."""
     centred = np.nan_to_num(angles - mean_of(angles))
-    centred[:, _ROUGH | (np.isfinite(angles).mean(axis=0) < 0.5 * np.isfinite(angles).mean(0).max())] = 0
+    centred[
+        :, _ROUGH | (np.isfinite(angles).mean(axis=0) < 0.5 * np.isfinite(angles).mean(0).max())
+    ] = 0
     covariance = centred.T @ centred / len(centred)
     (left, both), (_, right) = covariance[np.ix_(_HIPS, _HIPS)]
     if both < -0.3 * np.sqrt(left * right) and min(left, right) > 5.0**2:
@@ -132,7 +136,8 @@ def _pooled(found: list[_Cycles]) -> Iterable[_Cycles]:
         pool, *others = group
         for own in others:
             if own.paces.mean() - pool.paces.mean() < _SAME_PACE * abs(pool.paces.mean()):
-                pool = _Cycles(expert, *map(np.concatenate, zip(pool[1:], own[1:], strict=True)))
+                joined = map(np.concatenate, zip(pool[1:], own[1:], strict=True))
+                pool = _Cycles._make((expert, *joined))
             else:
                 yield pool
                 pool = own
@@ -170,7 +175,7 @@ def _beat(cycle: Harmonics, lead: Array) -> Beat:
     def middle(near_turn: np.ndarray) -> int:
         """Of the phases between a turn's flanks, as the turn finder times it."""
         angle = np.angle(np.exp(2j * np.pi * np.flatnonzero(near_turn) / 1000).sum())
-        return round(angle / (2 * np.pi) * TURN) % TURN
+        return round(float(angle) / (2 * np.pi) * TURN) % TURN
 
     peak, trough = middle(signal > signal.max() - swing), middle(signal < signal.min() + swing)
     return Beat(template, round(swing * (1 << UNIT_BITS + ANGLE_BITS)), peak, trough)

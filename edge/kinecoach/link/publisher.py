@@ -17,7 +17,9 @@ class Publisher:
     """While the broker is away, events wait in memory and go out in order once it is back."""
 
     def __init__(self, broker: BrokerAddress, device: str, lesson: str) -> None:
-        self._topics = {leaf: topic(device, leaf) for leaf in ("status", "info", "events", "summary")}
+        self._topics = {
+            leaf: topic(device, leaf) for leaf in ("status", "info", "events", "summary")
+        }
         self._info = msgspec.json.encode({"kinecoach": version("kinecoach"), "lessons": [lesson]})
         self._unconfirmed: deque[MQTTMessageInfo] = deque()
         self._dropped = 0

@@ -47,5 +47,5 @@ def levelled(recording: Recording) -> Recording:
 def _turn_upright(up: Array) -> Array:
     """The smallest rotation that takes `up` to the y axis."""
     pivot = np.cross(up, _UP)
-    sine = np.linalg.norm(pivot)
+    sine = float(np.linalg.norm(pivot))
     return from_vector(pivot / max(sine, 1e-12) * np.degrees(np.arctan2(sine, up[1])))

@@ -40,7 +40,7 @@ class Recording:
     @classmethod
     def from_joints(cls, times: Array, joints: Array, tracker: str = "unknown") -> Self:
         """For data without confidences: a joint that is present counts as observed."""
-        return cls(times, joints, np.isfinite(joints).all(axis=-1).astype(np.float64), tracker)
+        return cls(times, joints, np.where(np.isfinite(joints).all(axis=-1), 1.0, 0.0), tracker)
 
     @classmethod
     def from_frames(cls, frames: Iterable[Frame], tracker: str = "unknown") -> Self:
@@ -60,7 +60,13 @@ class Recording:
 
     def between(self, start: float, end: float) -> Self:
         """The frames from `start` to `end` seconds, with their times unchanged."""
-        kept = (self.times >= start) & (self.times <= end)
+        return self.where((self.times >= start) & (self.times <= end))
+
+    def while_seen(self) -> Self:
+        """The frames with somebody in them."""
+        return self.where(np.asarray(self.confidence.any(axis=1)))
+
+    def where(self, kept: NDArray[np.bool_]) -> Self:
         return replace(
             self, times=self.times[kept], joints=self.joints[kept], confidence=self.confidence[kept]
         )

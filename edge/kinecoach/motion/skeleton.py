@@ -78,4 +78,5 @@ OPPOSITE = np.array([JOINT_NAMES.index(other_side(name)) for name in JOINT_NAMES
 
 def mirrored(joints: Array) -> Array:
     """The same skeletons (..., 32, 3) done with the other side of the body."""
-    return joints[..., OPPOSITE, :] * np.array([-1.0, 1.0, 1.0])
+    image: Array = joints[..., OPPOSITE, :] * np.array([-1.0, 1.0, 1.0])
+    return image

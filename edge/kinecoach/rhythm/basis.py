@@ -53,7 +53,7 @@ def basis_at(index: int) -> Integers:
 
 def cycle_of(weights: Array) -> Harmonics:
     """The cycle (channels, HARMONICS) that the weights (K, channels) replay."""
-    return weights.T @ _CYCLES
+    return (_CYCLES.T @ weights).T
 
 
 def weights_for(cycle: Harmonics) -> Array:

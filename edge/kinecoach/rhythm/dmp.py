@@ -98,9 +98,12 @@ class FixedDmp:
 
     def angles(self) -> Integers:
         """The cycle's angles (C,) at the present phase."""
-        return self._predict(self._basis(self.phase))[0]
+        angles: Integers = self._predict(self._basis(self.phase))[0]
+        return angles
 
-    def step(self, elapsed: int, angles: Integers, seen: NDArray[np.bool_], steer: bool = True) -> int:
+    def step(
+        self, elapsed: int, angles: Integers, seen: NDArray[np.bool_], steer: bool = True
+    ) -> int:
         """Take in one frame; return how far the phase advanced. Without `steer`, only learn."""
         advance = divided(self.frequency * min(max(elapsed, 0), SECOND), SECOND)
         basis = self._basis(self.phase + advance)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kinecoach.motion.averages import mean_of
 from kinecoach.motion.skeleton import Array
 from kinecoach.rhythm.channels import CHANNELS
 from kinecoach.rhythm.cycles import ORDERS, Harmonics, best_shift, curves, shifted
@@ -72,7 +73,9 @@ class Experts:
             own = list(group)
             bounds = [-np.inf, *self._paces[own[1:-1]], np.inf]
             pairs = list(pairwise(own)) or [(own[0], own[0])]
-            stretches += [(*pair, *ends) for pair, ends in zip(pairs, pairwise(bounds), strict=True)]
+            stretches += [
+                (*pair, *ends) for pair, ends in zip(pairs, pairwise(bounds), strict=True)
+            ]
         slower, faster, self._from, self._to = map(np.array, zip(*stretches, strict=True))
         self._slower, self._faster = slower.astype(np.intp), faster.astype(np.intp)
 
@@ -94,7 +97,9 @@ class Experts:
         slower, faster, share, _ = blend
         distances = (1 - share) * to_takes[slower] + share * to_takes[faster]
         best = np.argmin(distances - share * (1 - share) * (self._spans @ shared)[slower])
-        nearest = (1 - share[best]) * self.means[slower[best]] + share[best] * self.means[faster[best]]
+        nearest = (1 - share[best]) * self.means[slower[best]] + share[best] * self.means[
+            faster[best]
+        ]
         return Match(self.takes[slower[best]].expert, cycle, nearest, blend)
 
     def band(self, pace: float) -> tuple[Array, Array]:
@@ -108,11 +113,5 @@ class Experts:
     def _vectors(self, cycles: Harmonics) -> Array:
         """Real vectors (..., channels, n) whose distance is the weighted RMS over the phase."""
         scale = np.sqrt(self._weights[:, None] * np.where(ORDERS, 0.5, 1.0))
-        return np.nan_to_num(((cycles - self._overall) * scale).view(np.float64))
-
-
-def mean_of(values: np.ndarray) -> np.ndarray:
-    """The mean along the first axis of what is not NaN; NaN, without a warning, if nothing is."""
-    count = np.isfinite(values).sum(axis=0)
-    mean: np.ndarray = np.nansum(values, axis=0) * np.where(count, 1 / np.maximum(count, 1), np.nan)
-    return mean
+        vectors: Array = np.nan_to_num(((cycles - self._overall) * scale).view(np.float64))
+        return vectors

@@ -28,7 +28,8 @@ def stance_middles(cycle: Harmonics) -> Array:
     ahead = curves(cycle[ANKLES_AHEAD], POINTS)
     front = ahead.argmax(axis=1)
     onward = np.take_along_axis(ahead, (front[:, None] + np.arange(POINTS)) % POINTS, axis=1)
-    return (front + (onward < -0.05).argmax(axis=1)) / POINTS % 1
+    middles: Array = (front + (onward < -0.05).argmax(axis=1)) / POINTS % 1
+    return middles
 
 
 def stance_windows(cycle: Harmonics) -> Array:

@@ -101,7 +101,9 @@ class StrideTracker:
 
         # Catch up from a little earlier still, in case a stride began just before the first turn.
         before = max(first.time - self._period // 8, self._readings[0].time)
-        dmp.phase = (self._phase_of(first) - divided((first.time - before) * TURN, self._period)) % TURN
+        dmp.phase = (
+            self._phase_of(first) - divided((first.time - before) * TURN, self._period)
+        ) % TURN
         self.dmp, self._advanced, self._start, self._misfit = dmp, dmp.phase, None, 0
         strides = []
         for reading in self._readings:
@@ -114,7 +116,9 @@ class StrideTracker:
         elapsed = reading.time - before
         advance = dmp.step(elapsed, reading.angles, reading.seen)
         misfit = abs(int(dmp.errors @ self._lead))
-        self._misfit += divided((misfit - self._misfit) * min(8 * elapsed, self._period), self._period)
+        self._misfit += divided(
+            (misfit - self._misfit) * min(8 * elapsed, self._period), self._period
+        )
         if self._misfit > self._extent // 5:  # the learner has stopped, or does something else
             self.dmp = None
             return []

@@ -1,5 +1,6 @@
 """The turning points of a signal that swings to and fro. Integers only."""
 
+import itertools
 from collections import deque
 from typing import NamedTuple
 
@@ -47,7 +48,7 @@ class TurnFinder:
         level = extreme - self._swing
         flanks = [
             time + divided((later - time) * abs(level - value), abs(next_value - value))
-            for (time, value), (later, next_value) in zip(samples, samples[1:], strict=False)
+            for (time, value), (later, next_value) in itertools.pairwise(samples)
             if (value < level) != (next_value < level)
         ]
         if len(flanks) >= 2:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +49,9 @@ def is_ui_prmd(folder: Path) -> bool:
 def read_ui_prmd(folder: Path, pattern: str = "*") -> list[Series]:
     """All series, the correct ones first; or those whose files match, such as `m01_s02*`."""
     files = sorted(folder.glob(f"*Segmented Movements/Kinect/Positions/{pattern}"))
-    named = [(match.group(1, 2, 3), path) for path in files if (match := _NAME.fullmatch(path.name))]
+    named = [
+        (match.group(1, 2, 3), path) for path in files if (match := _NAME.fullmatch(path.name))
+    ]
     series = [
         _join(MOVEMENTS[int(movement) - 1], person, not incorrect, [path for _, path in group])
         for (movement, person, incorrect), group in groupby(named, key=lambda pair: pair[0])
@@ -67,7 +69,7 @@ def _join(movement: str, person: str, correct: bool, paths: list[Path]) -> Serie
         Recording.from_joints(np.arange(len(joints)) / RATE, joints, "kinect-v2"),
         [Mark(movement, t + _fullest(r) / RATE) for t, r in zip(starts, repetitions, strict=False)],
         correct,
-        list(zip(starts, starts[1:], strict=False)),
+        list(pairwise(starts)),
     )
 
 

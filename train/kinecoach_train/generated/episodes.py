@@ -1,28 +1,38 @@
-"""Training episodes: one demonstration, two learners' attempts, and something that is no attempt."""
+"""Training episodes: a demonstration, two learners' attempts, and a distractor."""
 
 from typing import NamedTuple
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
+from tqdm import tqdm
 
 from kinecoach.keypose.features import DEMONSTRATION_TIMES, RATE, limb_features
 from kinecoach.motion.skeleton import Array
-from kinecoach_train.generated.performing import REACHED, TIMES, Performance, idle, limbs_of, perform, wave
+from kinecoach_train.generated.performing import (
+    REACHED,
+    TIMES,
+    Performance,
+    idle,
+    limbs_of,
+    perform,
+    wave,
+)
 from kinecoach_train.generated.repertoire import lookalike, random_movement
 from kinecoach_train.generated.sensing import sensed
 from kinecoach_train.keypose.memory import remembered
-from kinecoach_train.keypose.one_shot import GLANCES
+from kinecoach_train.keypose.one_shot import GLANCE_RECALL
 
 # Of each performance these frames are kept: in the pose, near it, and far from it.
 IN_POSE, NEAR, FAR = slice(0, 4), slice(4, 8), slice(8, 14)
 LOOKALIKE, IDLING, WAVING = range(3)
+_PART = 200
 
 # Interpolation and the memory are both linear, so they are matrices over time.
 _BETWEEN = CubicSpline(TIMES[::3], np.eye(len(TIMES[::3])))(TIMES)
 _RECALL = remembered(np.eye(len(TIMES)))
-_GLANCE_RECALL = remembered(np.eye(len(DEMONSTRATION_TIMES)))[GLANCES]
 
 
 class Episodes(NamedTuple):
@@ -35,9 +45,21 @@ class Episodes(NamedTuple):
     distractor: NDArray[np.intp]  # (N,) LOOKALIKE, IDLING or WAVING
 
 
-def make_episodes(seed: tuple[int, int], count: int) -> Episodes:
+def generate_episodes(count: int, seed: int) -> Episodes:
+    """About `count` episodes, on all cores; the result does not depend on how many there are."""
+    seeds = [(seed, part) for part in range(-(-count // _PART))]
+    parts = Parallel(n_jobs=-1, return_as="generator")(map(delayed(_make_part), seeds))
+    for index, part in enumerate(tqdm(parts, "inventing movements", len(seeds), disable=None)):
+        if index == 0:
+            whole = Episodes(*(np.empty((len(seeds) * _PART, *c.shape[1:]), c.dtype) for c in part))
+        for column, values in zip(whole, part, strict=True):
+            column[index * _PART : (index + 1) * _PART] = values
+    return whole
+
+
+def _make_part(seed: tuple[int, int]) -> Episodes:
     random = np.random.default_rng(seed)
-    columns = zip(*(_episode(random) for _ in range(count)), strict=True)
+    columns = zip(*(_episode(random) for _ in range(_PART)), strict=True)
     return Episodes(*(np.array(column) for column in columns))
 
 
@@ -72,14 +94,16 @@ def _episode(random: Generator) -> tuple[object, ...]:
 def _demonstration(random: Generator, features: Array, performance: Performance) -> Array:
     """Marks are rough, and a clip may hold no more than the one repetition, or the pose."""
     mark = random.uniform(0, min(performance.left, 1.2))
-    mark += np.clip(random.normal(-0.15, 0.35) * random.random(), -0.6, 0.5) * -performance.approached
+    mark += (
+        np.clip(random.normal(-0.15, 0.35) * random.random(), -0.6, 0.5) * -performance.approached
+    )
     times = mark + DEMONSTRATION_TIMES
     cut = random.random()
     if cut < 0.03:
         times = times.clip(0, performance.left)
     elif cut < 0.3:
         times = times.clip(performance.started, performance.returned)
-    return (_GLANCE_RECALL @ features[_frames(times)]).reshape(len(GLANCES), -1)
+    return (GLANCE_RECALL @ features[_frames(times)]).reshape(len(GLANCE_RECALL), -1)
 
 
 def _kept_frames(random: Generator, performance: Performance) -> NDArray[np.intp]:
@@ -91,7 +115,7 @@ def _kept_frames(random: Generator, performance: Performance) -> NDArray[np.intp
         _spread(random, left + 0.1, leaving, 2),
         _spread(random, performance.started - 0.15, 0.6 * approached, 3),
         _spread(random, leaving, returned, 2),
-        [max(returned, performance.resumed - 0.3)],
+        np.array([max(returned, performance.resumed - 0.3)]),
     ]
     return _frames(np.concatenate(times))
 

@@ -11,7 +11,17 @@ from kinecoach.motion.skeleton import Array
 from kinecoach.sources.simulated.body import skeletons
 from kinecoach.sources.simulated.movements import ease, gait_angles
 from kinecoach_train.generated import postures as body
-from kinecoach_train.generated.postures import ANGLES, ARM, ARMS, LEG, LEGS, REST, TRUNK, pick, posed
+from kinecoach_train.generated.postures import (
+    ANGLES,
+    ARM,
+    ARMS,
+    LEG,
+    LEGS,
+    REST,
+    TRUNK,
+    pick,
+    posed,
+)
 from kinecoach_train.generated.repertoire import Movement, random_movement
 
 REACHED = 4 * RATE  # the frame at which the pose is reached
@@ -22,6 +32,12 @@ _SPREAD = np.ones(len(ANGLES))
 _SPREAD[TRUNK] = 7, 4, 9
 _SPREAD[ARM[0]] = _SPREAD[ARM[1]] = 13, 13, 16, 17
 _SPREAD[LEG[0]] = _SPREAD[LEG[1]] = 9, 6, 9, 13
+_FREE_ARMS: list[tuple[float, list[body.Part]]] = [
+    (3, []),
+    (2, [body.resting_arms]),
+    (4, [body.both_arms]),
+    (1.5, [body.different_arms]),
+]
 _HINGES = [limb[3] for limb in (*ARM, *LEG)]
 
 
@@ -69,7 +85,9 @@ def perform(random: Generator, movement: Movement, *, as_teacher: bool) -> Perfo
         extent = ease((TIMES[:, None] - starts - count * period) / durations)
         angles += extent @ strokes * (random.normal(1, 0.06) if count else 1.0)
     angles += wander(random, len(ANGLES), 0.5) * _SPREAD * random.uniform(0.05, 0.35)
-    return Performance(angles, starts[0], -seconds, hold, returned + min(pause, 0), returned + pause)
+    return Performance(
+        angles, starts[0], -seconds, hold, returned + min(pause, 0), returned + pause
+    )
 
 
 def idle(random: Generator) -> Performance:
@@ -125,7 +143,7 @@ def limbs_of(angles: Array) -> Array:
 
 def _in_own_style(random: Generator, movement: Movement, as_teacher: bool) -> Array:
     """The movement's four postures as one person takes them."""
-    postures = movement.postures
+    postures: Array = movement.postures
     base = postures[0].copy()
     if random.random() < 0.25:
         postures[1] = base  # no wind-up
@@ -138,7 +156,9 @@ def _in_own_style(random: Generator, movement: Movement, as_teacher: bool) -> Ar
     # The more a limb moves, the more people differ in it; the two sides mostly differ alike.
     looseness = random.lognormal(-0.15, 0.4)
     habits = 0.9 * random.standard_t(5, (3, len(ANGLES)))
-    habits = 0.8 * (habits + body.mirrored_posture(habits)) / 2**0.5 + random.normal(0, 0.5, habits.shape)
+    habits = 0.8 * (habits + body.mirrored_posture(habits)) / 2**0.5 + random.normal(
+        0, 0.5, habits.shape
+    )
     activity = np.zeros(len(ANGLES))
     for part in (TRUNK, *ARM, *LEG):
         activity[part] = np.clip(np.abs(postures[2, part] - REST[part]).max() / 70, 0.45, 1.0)
@@ -151,11 +171,11 @@ def _in_own_style(random: Generator, movement: Movement, as_teacher: bool) -> Ar
 
     # What does no work is apt to join in: a step and a lean, or arms thrown out for balance.
     joining = [*TRUNK, *LEGS] if movement.arms_matter else [*TRUNK, *ARMS]
-    if random.random() < 0.3:
+    if random.random() < (0.3 if movement.arms_matter else 0.5):
         postures[2:, joining] += 1.5 * (_SPREAD * random.normal(0, 1, len(ANGLES)))[joining]
 
-    if not movement.arms_matter and random.random() < 0.5:
-        arms = pick(random, [(3, []), (2, [body.resting_arms]), (4, [body.both_arms])])
+    if not movement.arms_matter and random.random() < 0.55:
+        arms = pick(random, _FREE_ARMS)
         postures[random.integers(2) * 2 :, ARMS] = (posed(random, REST, arms) + own[1])[ARMS]
     elif random.random() < 0.25:  # between repetitions the arms do not go all the way back
         waiting = posed(random, REST, [body.resting_arms])

@@ -46,7 +46,7 @@ def mirrored_posture(posture: Array) -> Array:
 def pick(random: Generator, options: Sequence[tuple[float, T]]) -> T:
     """One of the options, each given with its weight."""
     bounds = np.cumsum([weight for weight, _ in options])
-    return options[bounds.searchsorted(random.random() * bounds[-1])][1]
+    return options[int(bounds.searchsorted(random.random() * bounds[-1]))][1]
 
 
 def posed(random: Generator, posture: Array, parts: Sequence[Part]) -> Array:

@@ -13,7 +13,12 @@ _Choices = list[tuple[float, list[Part]]]
 _ARM_WORK: _Choices = [(20, [body.one_arm]), (26, [body.both_arms]), (7, [body.different_arms])]
 _BODY_WORK: _Choices = [
     (weight * share, [part, *arms])
-    for weight, part in ((11, body.squat), (7, body.lunge), (14, body.one_leg), (7, body.bent_trunk))
+    for weight, part in (
+        (11, body.squat),
+        (9, body.lunge),
+        (16, body.one_leg),
+        (7, body.bent_trunk),
+    )
     for share, arms in ((0.55, []), (0.35, [body.both_arms]), (0.1, [body.different_arms]))
 ]
 _BASES: _Choices = [(80, []), (6, [body.resting_arms]), (3, [body.squat]), (2, [body.lying])]
@@ -44,8 +49,10 @@ def random_movement(random: Generator) -> Movement:
     arms_matter = random.random() < 0.58
     parts = pick(random, _ARM_WORK if arms_matter else _BODY_WORK)
     base = posed(random, REST, pick(random, _BASES))
-    if random.random() < 0.2:  # the arms start raised, or hold something throughout
-        base = posed(random, base, parts if arms_matter else [body.both_arms])
+    if random.random() < (
+        0.2 if arms_matter else 0.3
+    ):  # the arms start raised, or hold something throughout
+        base = posed(random, base, parts if arms_matter else pick(random, _ARM_WORK))
     pose = posed(random, base, parts)
     if arms_matter and random.random() < 0.08:  # only the forearms move
         base = pose.copy()
@@ -56,7 +63,7 @@ def random_movement(random: Generator) -> Movement:
     if random.random() < 0.05:
         base, pose = pose, base  # such as getting up from a chair
     wind_up, follow_through = base, pose
-    is_swing = random.random() < (0.3 if arms_matter else 0.15)
+    is_swing = random.random() < (0.3 if arms_matter or parts[0] is body.one_leg else 0.05)
     if random.random() < (0.8 if is_swing else 0.1):
         wind_up = _partly(random, base, posed(random, base, parts), 0.5 if arms_matter else 0.1)
     if random.random() < (0.5 if is_swing else 0.05):

@@ -39,7 +39,11 @@ def sensed(random: Generator, limbs: Array, arms_matter: bool) -> Array:
             guesses = wander(random, 3 * len(arm), 0.3).reshape(-1, len(arm), 3)
             limbs[:, arm] += 0.18 * guesses + random.normal(0, 0.25, (len(arm), 3))
 
-    heading = random.normal(0, 6) + roughness * 4 * wander(random, 1, 0.5)[:, 0]
+    if not arms_matter and random.random() < 0.3:  # legs that hide each other, or a chair
+        limbs[:, LEG_LIMBS] += 0.1 * wander(random, 12, 0.2).reshape(-1, 4, 3)
+        limbs[:, LEG_LIMBS] += random.normal(0, 0.1, (4, 3))
+
+    heading = 6 * random.standard_t(4) + roughness * 4 * wander(random, 1, 0.5)[:, 0]
     limbs = limbs @ (about("y", heading) @ from_vector(random.normal(0, (5, 0, 2))))
     limbs /= np.linalg.norm(limbs, axis=-1, keepdims=True)
 

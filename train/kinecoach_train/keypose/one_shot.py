@@ -6,11 +6,18 @@ demonstration it places a few ellipsoids in that space, narrow along what matter
 wide along what does not. The per-frame cost of a pose is then one row of a matrix product each.
 """
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from kinecoach.keypose.features import MARK, RATE, STANDING_LIMBS, limb_features
+from kinecoach.keypose.features import (
+    DEMONSTRATION_TIMES,
+    MARK,
+    RATE,
+    STANDING_LIMBS,
+    limb_features,
+)
 from kinecoach.motion.directions import LIMBS
 from kinecoach_train.keypose.memory import ROWS, memory_step, remembered
 from kinecoach_train.keypose.streaming import StreamingModel
@@ -18,6 +25,8 @@ from kinecoach_train.keypose.streaming import StreamingModel
 # The moments of a demonstration that teaching looks at, in seconds from the mark.
 _GLANCE_TIMES = (-1.9, -1.3, -0.9, -0.6, -0.35, -0.15, 0.0, 0.15, 0.35, 0.6, 1.0, 1.5)
 GLANCES = [MARK + round(seconds * RATE) for seconds in _GLANCE_TIMES]
+# The memory is linear, so at those moments it is a matrix (glances, ROWS, frames) over the frames.
+GLANCE_RECALL = remembered(np.eye(len(DEMONSTRATION_TIMES)))[GLANCES]
 _AT_MARK = _GLANCE_TIMES.index(0.0)
 _ELLIPSOIDS = 3
 _WIDTH = 4 * len(LIMBS)
@@ -43,7 +52,7 @@ class OneShotNet(StreamingModel):
     standing: Tensor
 
     def __init__(self, hidden: int = 160, learned: int = 48, context: int = 256) -> None:
-        super().__init__()
+        super().__init__(hidden=hidden, learned=learned, context=context)
         standing = torch.tensor(limb_features(STANDING_LIMBS)).float().repeat(ROWS)
         self.register_buffer("standing", standing, persistent=False)
         self.register_buffer("step_matrix", torch.tensor(memory_step()).float(), persistent=False)
@@ -96,11 +105,9 @@ class OneShotNet(StreamingModel):
         constant = 4 + 3 * height[..., 0] - (weight * centre.square()).sum(dim=2)
         return torch.cat([2 * weight * centre, -weight], dim=2), constant
 
-    def log_odds(self, embeddings: Tensor, weights: Tensor, constant: Tensor) -> Tensor:
+    def log_odds(self, embeddings: Tensor, *prototypes: Tensor) -> Tensor:
         """(T, K) that each frame is the fullest moment of an attempt at each pose."""
+        weights, constant = prototypes
         powers = torch.cat([embeddings, embeddings * embeddings], dim=1)
         each = nn.functional.linear(powers, weights.flatten(0, 1), constant.flatten())
         return each.reshape(embeddings.shape[0], -1, _ELLIPSOIDS).amax(dim=2)
-
-    def distances(self, embeddings: Tensor, *prototypes: Tensor) -> Tensor:
-        return 2 * torch.sigmoid(-self.log_odds(embeddings, *prototypes))

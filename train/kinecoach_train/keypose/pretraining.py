@@ -15,7 +15,8 @@ from kinecoach_train.keypose.one_shot import OneShotNet
 BATCH = 96
 
 # What a learner does besides each attempt at a pose; this sets how sure the model must be.
-_OTHER_MOVEMENTS, _LOOKALIKES, _IDLE_SPELLS, _WAVES = 7.0, 0.6, 8.0, 3.0
+_OTHER_MOVEMENTS, _LOOKALIKES, _IDLE_SPELLS, _WAVES = 7.0, 0.7, 8.0, 4.0
+_BODY_POSES = 0.35  # arms gesture all the time; a leg or the trunk seldom does so by chance
 _SAME = 0.55  # poses in which no limb is further apart than this chord (32°) are one pose
 _OTHER_LIMB = [list(LIMBS).index(other_side(name)) for name in LIMBS]
 
@@ -50,7 +51,7 @@ def episode_loss(model: OneShotNet, episodes: Episodes, random: Generator) -> Te
 
 def mirrored(memories: Tensor) -> Tensor:
     """Flattened memories (..., ROWS × 40) of the same motion on the other side."""
-    limbs = memories.unflatten(-1, (-1, len(LIMBS), 4))[..., _OTHER_LIMB, :]
+    limbs = torch.unflatten(memories, -1, (-1, len(LIMBS), 4))[..., _OTHER_LIMB, :]
     signs = torch.tensor([-1.0, 1.0, 1.0, 1.0], device=memories.device).repeat(len(LIMBS), 1)
     signs[1, :3] *= -1  # the shoulder line also changes ends
     return (limbs * signs).flatten(-3)
@@ -68,6 +69,7 @@ def _false_alarm_weights(outlines: Tensor, arms_matter: Tensor, distractor: Tens
     weights = torch.full(is_same.shape, _OTHER_MOVEMENTS / (3 * BATCH), device=outlines.device)
     weights[np.arange(BATCH), np.arange(BATCH), 2] = _LOOKALIKES
     weights *= ~is_same * torch.where(same_but_for_arms, 0.1, 1.0)
+    weights[~arms_matter] *= _BODY_POSES
     for kind, amount in ((IDLING, _IDLE_SPELLS), (WAVING, _WAVES)):
         weights[:, distractor == kind, 2] = amount / (distractor == kind).sum().clamp(min=1)
     return weights

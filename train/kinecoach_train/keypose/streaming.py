@@ -6,7 +6,10 @@ from typing import ClassVar
 import torch
 from torch import Tensor, nn
 
-from kinecoach.keypose.features import DEMONSTRATION_TIMES
+
+def distances_of(log_odds: Tensor) -> Tensor:
+    """What a device gets: from 0 to 2, and below 1 where the frame shows the pose."""
+    return 2 * torch.sigmoid(-log_odds)
 
 
 class StreamingModel(nn.Module, ABC):
@@ -15,6 +18,10 @@ class StreamingModel(nn.Module, ABC):
     features: ClassVar[str]  # a key of kinecoach.keypose.features.FEATURES
     width: ClassVar[int]  # F
     history: ClassVar[int]  # H; the state starts as H copies of the first frame
+
+    def __init__(self, **shape: int) -> None:
+        super().__init__()
+        self.shape = shape  # the arguments that build this model again
 
     @abstractmethod
     def advance(self, frame: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
@@ -29,10 +36,12 @@ class StreamingModel(nn.Module, ABC):
         """Prototypes, each (K, ...), from embeddings (K, len(DEMONSTRATION_TIMES), D)."""
 
     @abstractmethod
+    def log_odds(self, embeddings: Tensor, *prototypes: Tensor) -> Tensor:
+        """(T, K) from embeddings (T, D). Above 0 means that the frame shows the pose."""
+
     def distances(self, embeddings: Tensor, *prototypes: Tensor) -> Tensor:
-        """(T, K) from embeddings (T, D). Below 1 means that the frame shows the pose."""
+        return distances_of(self.log_odds(embeddings, *prototypes))
 
     def prototypes(self, demonstrations: Tensor) -> tuple[Tensor, ...]:
         """`teach`, from the features (K, len(DEMONSTRATION_TIMES), F)."""
-        assert demonstrations.shape[1] == len(DEMONSTRATION_TIMES)
         return self.teach(torch.stack([self.embed(frames) for frames in demonstrations]))

@@ -24,7 +24,13 @@ class Cleaner:
     """Every frame that goes in comes out once, in order, with its time unchanged."""
 
     def __init__(self) -> None:
-        self._stages: list[_Stage] = [FlipRepair(), SwapRepair(), LeapGate(), GapBridge(), Steadier()]
+        self._stages: list[_Stage] = [
+            FlipRepair(),
+            SwapRepair(),
+            LeapGate(),
+            GapBridge(),
+            Steadier(),
+        ]
 
     def step(self, frame: Frame) -> list[Frame]:
         frames = [frame]

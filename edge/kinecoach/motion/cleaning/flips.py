@@ -72,7 +72,11 @@ class FlipRepair:
         if frame.time - self._flipped_at < _SHAKEN:
             frame = frame._replace(confidence=np.minimum(frame.confidence, PREDICTED))
         self._waiting.append((frame, flipped))
-        if self._settled or self._vote >= 1 or frame.time > self._waiting[0][0].time + _LONGEST_WAIT:
+        if (
+            self._settled
+            or self._vote >= 1
+            or frame.time > self._waiting[0][0].time + _LONGEST_WAIT
+        ):
             released += self.finish()
         return released
 

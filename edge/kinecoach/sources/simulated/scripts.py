@@ -8,7 +8,9 @@ def teacher_of_poses() -> tuple[Recording, list[tuple[str, float]]]:
     """One demonstration, with each pose's name and time."""
     teacher = SimulatedLearner(height=1.84, seed=1).stand(1)
     teacher.exercise("squat").stand(1).exercise("arms_out").stand(1)
-    return teacher.record(), [(one.pose, (one.reached + one.left) / 2) for one in teacher.repetitions]
+    return teacher.record(), [
+        (one.pose, (one.reached + one.left) / 2) for one in teacher.repetitions
+    ]
 
 
 def teacher_of_running() -> Recording:

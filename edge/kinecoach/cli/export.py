@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import click
+
+from kinecoach.cli.options import PATH, keep_inputs, output
+from kinecoach.files import replacing
+from kinecoach.formats import read_recording
+from kinecoach.motion.cleaning import cleaned
+from kinecoach.sources.simulated.scripts import learner_with_mistakes
+
+
+@click.group()
+def command() -> None:
+    """Make the files that a device runs."""
+
+
+@command.command()
+@click.argument("trained", metavar="MODEL")
+@click.option("--check-on", type=PATH, help="A recording.  [default: a simulated learner]")
+@output("The ONNX file to write, for `teach --model`.")
+def model(trained: str, check_on: Path | None, output: Path) -> None:
+    """Export a trained MODEL as a streaming ONNX step, if it matches PyTorch on every frame."""
+    from kinecoach_export.parity import ParityError, checked_onnx
+    from kinecoach_train.keypose.saved import load_model
+
+    keep_inputs(output, Path(trained), *filter(None, [check_on]))
+    recording = cleaned(read_recording(check_on) if check_on else learner_with_mistakes())
+    try:
+        content, difference = checked_onnx(load_model(trained).model, recording)
+    except ParityError as error:
+        raise click.ClickException(f"not exported: {error}") from error
+    with replacing(output) as file:
+        file.write(content)
+    click.echo(
+        f"Saved {output} ({len(content) / 1e6:.2f} MB); over {len(recording)} frames "
+        f"it is within {difference:.1e} of PyTorch"
+    )

@@ -1,0 +1,1 @@
+"""Measuring key-pose models on people whom they have not seen."""

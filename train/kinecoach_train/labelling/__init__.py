@@ -1,0 +1,1 @@
+"""A local page for marking attempts in recordings."""

@@ -1,0 +1,85 @@
+"""The recordings being labelled, their marks, and the model's proposals."""
+
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from kinecoach.errors import InputError
+from kinecoach.formats import read_recording
+from kinecoach.keypose.detector import Detector
+from kinecoach.keypose.model import PoseModel, shipped_model
+from kinecoach.keypose.pose import Pose
+from kinecoach.lesson.file import Lesson
+from kinecoach.lesson.poses import propose_poses, teach_pose
+from kinecoach.motion.cleaning import cleaned
+from kinecoach.motion.recording import Recording
+from kinecoach_train.datasets.label_table import Entry, read_label_table, write_label_table
+from kinecoach_train.datasets.labelled import Mark, MarkKind, person_of, recordings_in
+from kinecoach_train.keypose.labels import fullest_time
+
+
+class Workbench:
+    def __init__(self, data: Path, table: Path, kind: MarkKind, lesson: Lesson | None) -> None:
+        """`data` is a folder of recordings, or one recording."""
+        self._folder = data if data.is_dir() else data.parent
+        paths = (
+            [p for p in recordings_in(data) if p.resolve() != table.resolve()]
+            if data.is_dir()
+            else [data]
+        )
+        if not paths:
+            raise InputError(f"{data} holds no recording")
+        self.names = [path.relative_to(self._folder).as_posix() for path in paths]
+        self.table, self.kind, self._lesson = table, kind, lesson
+        self.entries = read_label_table(table, to_rewrite=True) if table.exists() else {}
+        self.recording = lru_cache(maxsize=16)(self._read)
+        if not data.is_dir():
+            self.recording(self.names[0])  # its faults belong on the command line
+
+    @property
+    def poses(self) -> list[str]:
+        taught = [pose.name for pose in self._lesson.poses] if self._lesson else []
+        marked = [mark.pose for entry in self.entries.values() for mark in entry.marks]
+        return list(dict.fromkeys(taught + marked))
+
+    def entry(self, name: str) -> Entry:
+        return self.entries.get(name, Entry(person_of(Path(name)), []))
+
+    def save(self, name: str, entry: Entry) -> None:
+        write_label_table(self.entries | {name: entry}, self.table)
+        self.entries[name] = entry
+
+    def proposals(self, name: str) -> list[Mark]:
+        """Attempts at the lesson's poses; or at those marked so far; or at what stands out."""
+        recording = self.recording(name)
+        poses = self._lesson.poses if self._lesson else self._marked_poses()
+        if self._lesson and self._lesson.either_side:
+            poses = poses + [pose.mirrored() for pose in poses]
+        try:
+            poses = poses or [teach_pose(recording, *mark) for mark in propose_poses(recording)]
+        except InputError:
+            return []
+        detector = Detector(
+            PoseModel(self._lesson.model if self._lesson else shipped_model()), poses
+        )
+        sightings = [one for frame in recording.while_seen() for one in detector.step(frame)]
+        early = 0.5 if self.kind == "onset" else 0.0
+        return [
+            Mark(poses[track].name, round(max(time - early * hold, 0.0), 3), self.kind)
+            for track, time, hold, _ in sightings + detector.finish()
+        ]
+
+    def _marked_poses(self) -> list[Pose]:
+        """The first usable mark of each pose is its demonstration."""
+        poses: dict[str, Pose] = {}
+        for name, entry in self.entries.items():
+            for mark in entry.marks:
+                if mark.pose not in poses:
+                    with suppress(InputError):
+                        poses[mark.pose] = teach_pose(
+                            self.recording(name), mark.pose, fullest_time(mark)
+                        )
+        return list(poses.values())
+
+    def _read(self, name: str) -> Recording:
+        return cleaned(read_recording(self._folder / name))

@@ -1,0 +1,1 @@
+"""The running paper's offline study, and the float reference of the live DMP."""

@@ -1,0 +1,29 @@
+"""Writing CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from math import isnan
+from pathlib import Path
+
+from kinecoach.files import replacing
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    text = io.StringIO()
+    csv.writer(text).writerows([_cell(value) for value in row] for row in (header, *rows))
+    with replacing(path) as file:
+        file.write(text.getvalue().encode())
+
+
+def text_of(cell: str) -> str:
+    """What was written into a cell."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return "" if isnan(value) else f"{value:.8g}"
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
