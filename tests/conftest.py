@@ -2,12 +2,18 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from kinecoach.link.address import BrokerAddress
+
+# Tests run two at a time; more threads than cores would only make them wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -51,3 +57,26 @@ def kinecoach():
         return result
 
     return run
+
+
+@pytest.fixture
+def mosquitto(program, tmp_path):
+    """A real broker on a free loopback port, from the shipped settings. Call `start()`."""
+
+    class Broker:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            address = BrokerAddress(*probe.getsockname())
+        process = None
+
+        def start(self):
+            settings = (Path(__file__).parents[1] / "deploy" / "mosquitto.conf").read_text()
+            path = tmp_path / "mosquitto.conf"
+            path.write_text(settings.replace("1883", str(self.address.port)))
+            self.process = subprocess.Popen([executable, "-c", path], stderr=subprocess.DEVNULL)
+            return self.address
+
+    executable, broker = program("mosquitto"), Broker()
+    yield broker
+    if broker.process:
+        broker.process.terminate()
+        broker.process.wait()

@@ -12,6 +12,8 @@ from kinecoach.errors import InputError
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Yield a binary file that takes the place of `path` only once it is whole and on disk."""
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         file = draft.open("wb")

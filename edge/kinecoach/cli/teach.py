@@ -68,8 +68,8 @@ def _teach_poses(
     lesson = lesson_of_poses(
         name, take, marks, any_order=any_order, either_side=either_side, model=model
     )
-    for pose, time in marks:
-        click.echo(printable(f"{pose} at {time:.2f} s"))
+    for pose in lesson.poses:
+        click.echo(printable(f"{pose.name} at {pose.time:.2f} s"))
     return lesson
 
 

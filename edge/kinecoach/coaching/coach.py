@@ -21,6 +21,7 @@ class Coach:
         self._cleaner, self._cues = Cleaner(), Cues()
         self._poses = PoseCoach(lesson, self._cues) if lesson.poses else None
         self._rhythm = RhythmCoach(lesson.rhythm, self._cues) if lesson.rhythm else None
+        self._coaches = [coach for coach in (self._poses, self._rhythm) if coach]
         self._seq = 0
         self._now: float | None = None
         self._seen_at = 0.0
@@ -35,7 +36,7 @@ class Coach:
         """What was still under way, and the summary."""
         events = self._coach_all(self._cleaner.finish())
         now = self._now or 0.0
-        closing = self._poses.interrupt(now) if self._poses else []
+        closing = self._interrupt(now)
         summary = Summary(
             t=now,
             lesson=self._lesson,
@@ -59,7 +60,7 @@ class Coach:
         if frame.time - self._seen_at > LONGEST_GAP and self._is_tracked is not False:
             self._is_tracked = False
             reason = wording.NO_FRAMES if frame.time - self._now > LONGEST_GAP else wording.NOBODY
-            events += self._poses.interrupt(frame.time) if self._poses else []
+            events += self._interrupt(frame.time)
             events.append(Tracking(t=self._seen_at, state="lost", reason=reason))
         self._now = frame.time
         if not frame.confidence.any():
@@ -70,9 +71,11 @@ class Coach:
             self._untracked += frame.time - self._seen_at
             events.append(Tracking(t=frame.time, state="tracked"))
         self._seen_at = frame.time
-        events += self._poses.step(frame) if self._poses else []
-        events += self._rhythm.step(frame) if self._rhythm else []
-        return events
+        return events + [event for coach in self._coaches for event in coach.step(frame)]
+
+    def _interrupt(self, time: float) -> list[Event]:
+        """The learner is lost or the session is over: what was under way counts now."""
+        return [event for coach in self._coaches for event in coach.interrupt(time)]
 
     def _numbered(self, events: list[Event]) -> list[Event]:
         for event in events:

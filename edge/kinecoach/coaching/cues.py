@@ -46,7 +46,8 @@ class Cues:
         # Stay with the fault in hand while it lasts; a learner can mend only one thing at once.
         worst = max(present, key=lambda key: present[key].severity, default=None)
         key = memory.working_on if memory.working_on in present else worst
-        if key is None or memory.streaks[key] < _PERSISTENCE:
+        is_mending = memory.working_on and memory.clean_streak
+        if key is None or is_mending or memory.streaks[key] < _PERSISTENCE:
             return []
         due, wait = memory.next_reminder.get(key, (-inf, _REMINDER))
         if time < due:

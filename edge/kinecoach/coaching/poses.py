@@ -32,7 +32,6 @@ class PoseCoach:
         return self._events_of(self._detector.step(frame), frame.time)
 
     def interrupt(self, time: float) -> list[Event]:
-        """The learner is lost or the session is over: a pose still held counts now."""
         return self._events_of(self._detector.finish(), time)
 
     def summary(self) -> dict[str, PoseSummary]:

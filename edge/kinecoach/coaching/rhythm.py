@@ -34,7 +34,7 @@ class RhythmCoach:
         self._judge = Judge(self._experts, rhythm.is_gait)
         self._session = SessionMeasures(rhythm.is_gait)
         self._samples: deque[Sample] = deque()
-        self._was_off_pace = 0
+        self._was_off_pace: int | None = None
         self._pace_told_at = -np.inf
 
     def step(self, frame: Frame) -> list[Event]:
@@ -45,13 +45,16 @@ class RhythmCoach:
         strides = self.tracker.step(round(frame.time * SECOND), *quantised(sample.angles))
         return [event for stride in strides for event in self._events_of(stride, frame.time)]
 
+    def interrupt(self, time: float) -> list[Event]:
+        return [event for s in self.tracker.let_go() for event in self._events_of(s, time)]
+
     def summary(self) -> RhythmSummary | None:
         return self._session.summary(self._experts)
 
     def _events_of(self, stride: Stride, now: float) -> list[Event]:
         start, end = stride.start / SECOND, stride.end / SECOND
         period = (stride.end - stride.start) / SECOND
-        while self._samples[0].frame.time < start:
+        while self._samples and self._samples[0].frame.time < start:
             self._samples.popleft()
         samples = [sample for sample in self._samples if sample.frame.time < end]
         if not samples:
@@ -84,7 +87,7 @@ class RhythmCoach:
         return [event, *cues, *self._tell_pace(off_pace, now)]
 
     def _tell_pace(self, off_pace: int, now: float) -> list[Feedback]:
-        lasts, self._was_off_pace = off_pace == self._was_off_pace, off_pace
+        lasts, self._was_off_pace = self._was_off_pace in (None, off_pace), off_pace
         if not (off_pace and lasts) or now < self._pace_told_at + _PACE_REMINDER:
             return []
         self._pace_told_at = now

@@ -103,7 +103,7 @@ def _read_numbers(path: Path, rows: Iterator[Row], columns: list[int]) -> Array:
     width = max(columns) + 1
     for line, cells in rows:
         if len(cells) < width:
-            if not values or next(rows, None) is not None:
+            if len(values) < 2 * len(columns) or next(rows, None) is not None:
                 raise InputError(f"line {line} is cut off after {len(cells)} of {width} cells")
             # A power cut ends a recording in mid-line; all that came before is good.
             logging.getLogger(__name__).warning("%s: line %d is cut off, left out", path, line)

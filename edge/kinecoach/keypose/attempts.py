@@ -20,8 +20,9 @@ _HELD = 0.1  # and this near as holding the pose
 _LEFT = 0.2  # a fall by this much is leaving,
 _LEAVING, _LEAVING_SPEED = 0.04, 0.35  # and so is a smaller one at this many shares a second
 _NOISE = 0.07  # as a chord of the limbs; no smaller fall means anything
-_RETURNED = 0.6  # of the peak; below it, and at a distance of _GONE, the pose can be tried again
-_GONE = 1.8
+# A pose can be tried again below a share of the peak, with the model's distance above a limit.
+_BACK, _DOUBTED = 0.25, 1.2
+_PARTLY_BACK, _GONE = 0.6, 1.8
 _SOONEST = 0.3  # seconds
 
 _LOOK_BACK = 12  # steps; the model may be sure only just after the fullest moment
@@ -29,7 +30,9 @@ _MOST_FRAMES = 15  # kept of the fullest moment
 _PATIENCE = 0.5  # seconds for which the model may doubt a pose that the learner has not left
 _DWELL = 0.4  # seconds in a pose that make it an attempt even if another follows directly
 
-# People repeat exercises, so for a while after an attempt the same pose is more likely.
+# A distance of 1 suits a lesson of several poses. A pose is likelier in a lesson of fewer, and
+# for a while after an attempt at it, since people repeat exercises.
+_SEVERAL = 4
 _REPEAT_ODDS, _REPEAT_WITHIN = 6.0, 8.0  # a factor, and seconds
 
 
@@ -99,6 +102,7 @@ class _Attempt:
 class AttemptFinder:
     def __init__(self, tracks: Sequence[Track]) -> None:
         self._tracks = tracks
+        self._odds = _SEVERAL / len({track.pose for track in tracks})
         self._recent: deque[tuple[Frame, Array]] = deque(maxlen=_LOOK_BACK)
         self._open: _Attempt | None = None
         self._not_returned_from: list[_Attempt] = []
@@ -109,8 +113,11 @@ class AttemptFinder:
         if self._not_returned_from:
             earlier = self._not_returned_from
             self._not_returned_from = [a for a in earlier if not self._has_returned(a, distances)]
+        raw = distances[self._repeating]
+        if self._odds > 1:
+            distances = [_likelier(distance, self._odds) for distance in distances]
         if frame.time < self._repeating_until:
-            distances[self._repeating] = _likelier(distances[self._repeating], _REPEAT_ODDS)
+            distances[self._repeating] = _likelier(raw, _REPEAT_ODDS)
         near = [] if min(distances) >= 1 else self._candidates(distances)
         if near and (self._open is None or self._gives_way(self._open, near, distances)):
             self._start(near[0])
@@ -142,10 +149,11 @@ class AttemptFinder:
 
     def _has_returned(self, attempt: _Attempt, distances: list[float]) -> bool:
         frame, limbs = self._recent[-1]
-        if frame.time - attempt.held_at < _SOONEST or distances[attempt.track] < _GONE:
+        if frame.time - attempt.held_at < _SOONEST or distances[attempt.track] < _DOUBTED:
             return False
         progress = self._tracks[attempt.track].excursion.progress(limbs)
-        return not progress >= _RETURNED * min(attempt.peak, 1.0)
+        share = _PARTLY_BACK if distances[attempt.track] > _GONE else _BACK
+        return not progress >= share * min(attempt.peak, 1.0)
 
     def _candidates(self, distances: list[float]) -> list[int]:
         """The tracks that the model sees and that may be attempted, the nearest first."""

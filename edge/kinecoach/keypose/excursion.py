@@ -8,7 +8,9 @@ import numpy as np
 from kinecoach.keypose.features import MARK, STANDING_LIMBS
 from kinecoach.motion.skeleton import Array
 
-SMALLEST = 0.3  # the chord, over all limbs, of a movement that can be told from sway: about 17°
+# Chords over all limbs. For one limb, 0.3 is about 17°.
+_SWAY = 0.3
+_STANCE = 0.75  # how far from STANDING_LIMBS people stand, as trackers see them
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Excursion:
 
     start: Array
     stroke: Array  # pose minus start; zero for limbs that the teacher's recording lacks
+    is_standing: bool = False  # the teacher does nothing
 
     @classmethod
     def of(cls, limbs: Array) -> Self:
@@ -25,13 +28,14 @@ class Excursion:
         strokes = (pose - limbs) * _seen(limbs) * _seen(pose)
         sizes = np.sum(strokes**2, axis=(1, 2))
         stroke = np.median(strokes[sizes >= np.percentile(sizes, 80)], axis=0)
-        if np.linalg.norm(stroke) < SMALLEST:  # held throughout
-            stroke = (pose - STANDING_LIMBS) * _seen(pose)
-        return cls(pose - stroke, stroke)
+        if np.linalg.norm(stroke) > _SWAY:
+            return cls(pose - stroke, stroke)
+        stroke = (pose - STANDING_LIMBS) * _seen(pose)  # the pose is held throughout
+        return cls(pose - stroke, stroke, is_standing=bool(np.linalg.norm(stroke) < _STANCE))
 
     @property
     def size(self) -> float:
-        return float(np.linalg.norm(self.stroke))
+        return max(float(np.linalg.norm(self.stroke)), _SWAY)
 
     @property
     def side(self) -> str:

@@ -13,6 +13,7 @@ class Pose(Struct, frozen=True):
     name: Annotated[str, Meta(min_length=1)]
     demonstration: np.ndarray  # (len(DEMONSTRATION_TIMES), 32, 3) around the pose
     confidence: np.ndarray  # (32,) in the pose itself
+    time: float  # seconds into the teacher's recording
 
     def __post_init__(self) -> None:
         shapes = self.demonstration.shape, self.confidence.shape
@@ -20,4 +21,4 @@ class Pose(Struct, frozen=True):
             raise ValueError("a demonstration has the wrong shape")
 
     def mirrored(self) -> "Pose":
-        return Pose(self.name, mirrored(self.demonstration), self.confidence[OPPOSITE])
+        return Pose(self.name, mirrored(self.demonstration), self.confidence[OPPOSITE], self.time)

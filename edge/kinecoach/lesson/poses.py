@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kinecoach.errors import InputError
-from kinecoach.keypose.excursion import SMALLEST, Excursion
+from kinecoach.keypose.excursion import Excursion
 from kinecoach.keypose.features import DEMONSTRATION_TIMES, STANDING_LIMBS
 from kinecoach.keypose.model import shipped_model
 from kinecoach.keypose.pose import Pose
@@ -15,11 +15,14 @@ from kinecoach.motion.recording import Recording
 from kinecoach.motion.skeleton import Array
 
 _NEAR_MARK = 0.2  # seconds within which the teacher must have been seen
+_ROUGH_MARK = 0.7  # seconds by which a coach's time may miss the pose
+_MOVING = 0.25  # chord over all limbs in 0.3 s
+_SWING = 1.3  # beyond this it is a throw or a kick, whose moment is in mid-movement
 _LONGEST_HOLD = 1.2  # seconds before the mark; more would hide how the teacher got there
 _STILL = 0.5  # chord over all limbs within which a pose counts as held
 
 _PROMINENCE = 0.6  # the chord by which a proposed pose stands out from before and after it
-_REPEAT = 0.45  # poses closer than this share of their size are one
+_REPEAT = 0.8  # the cosine between two ways out of the stance that lead to the same pose
 
 
 def lesson_of_poses(
@@ -53,15 +56,16 @@ def teach_pose(take: Recording, name: str, time: float) -> Pose:
     take, limbs = _while_seen(take)
     if not len(take) or np.abs(take.times - time).min() > _NEAR_MARK:
         raise InputError(f"{name}@{time:g}: nobody is tracked at that moment")
-    mark = int(np.abs(take.times - time).argmin())
+    mark = _turning_point(take.times, limbs, time)
+    shown = float(take.times[mark])
     elsewhere = take.times[:mark][_chords(limbs[:mark], limbs[mark]) > _STILL]
-    held = time - elsewhere[-1] if len(elsewhere) else 0.0
+    held = shown - elsewhere[-1] if len(elsewhere) else 0.0
     skipped = max(held - _LONGEST_HOLD, 0.0) * (DEMONSTRATION_TIMES < -0.3)
-    demonstration = take.nearest(time + DEMONSTRATION_TIMES - skipped)
-    if Excursion.of(limb_directions(demonstration)).size < SMALLEST:
+    demonstration = take.nearest(shown + DEMONSTRATION_TIMES - skipped)
+    if Excursion.of(limb_directions(demonstration)).is_standing:
         raise InputError(f"{name}@{time:g}: the teacher is only standing then; check the time")
     confidence = np.median(take.confidence[max(mark - 1, 0) : mark + 2], axis=0)
-    return Pose(name, demonstration, confidence)
+    return Pose(name, demonstration, confidence, shown)
 
 
 def propose_poses(take: Recording) -> list[tuple[str, float]]:
@@ -72,7 +76,10 @@ def propose_poses(take: Recording) -> list[tuple[str, float]]:
         stance = limbs[_chords(limbs, STANDING_LIMBS).argmin()]
         sizes = _chords(limbs, stance)
         for peak in _peaks(sizes):
-            if groups and _chords(limbs[peak], limbs[groups[-1][-1]]) < _REPEAT * sizes[peak]:
+            if (
+                groups
+                and _cosine(limbs[peak] - stance, limbs[groups[-1]].mean(axis=0) - stance) > _REPEAT
+            ):
                 groups[-1].append(peak)
             else:
                 groups.append([peak])
@@ -82,6 +89,23 @@ def propose_poses(take: Recording) -> list[tuple[str, float]]:
         (f"pose_{number}", float(take.times[group[len(group) // 2]]))
         for number, group in enumerate(groups, 1)
     ]
+
+
+def _turning_point(times: Array, limbs: Array, time: float) -> int:
+    """The frame at `time`; but if the teacher is in mid-movement, the nearby one where they turn."""
+    first, last = times.searchsorted([time - _ROUGH_MARK, time + _ROUGH_MARK])
+    rows = np.arange(first, last)
+    before, after = (
+        limbs[times.searchsorted(times[rows] + shift).clip(max=len(times) - 1)]
+        for shift in (-0.15, 0.15)
+    )
+    speeds, late = _chords(before, after), np.abs(times[rows] - time)
+    is_slow = speeds < max(_MOVING, 0.45 * speeds.max())
+    if is_slow[late.argmin()] or speeds[late.argmin()] > _SWING or not is_slow.any():
+        return int(rows[late.argmin()])
+    # Between the pose and standing, the pose is the likelier meaning.
+    cost = late + 0.5 * speeds / speeds.max() - 0.25 * _chords(limbs[rows], STANDING_LIMBS)
+    return int(rows[np.where(is_slow, cost, np.inf).argmin()])
 
 
 def _while_seen(take: Recording) -> tuple[Recording, Array]:
@@ -95,6 +119,10 @@ def _chords(limbs: Array, others: Array) -> Array:
     shared = np.vecdot(limbs, limbs) * np.vecdot(others, others)
     chords: Array = np.sqrt(np.vecdot(np.sum((limbs - others) ** 2, axis=-1), shared))
     return chords
+
+
+def _cosine(a: Array, b: Array) -> float:
+    return float(np.sum(a * b) / np.sqrt(np.sum(a * a) * np.sum(b * b)))
 
 
 def _peaks(sizes: Array) -> list[int]:

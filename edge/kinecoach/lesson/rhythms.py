@@ -23,7 +23,7 @@ from kinecoach.rhythm.turns import TurnFinder
 
 _ANGLES = slice(len(CHANNELS))
 _HIPS = [CHANNEL["left_hip_flexion"], CHANNEL["right_hip_flexion"]]
-_SWING = 0.27  # of the experts' range of the lead, which a learner must reach
+_SWING = 0.2  # of the experts' range of the lead, which a learner must reach
 _LEAST_SWING = 12.0  # degrees; a tracker's jitter can come close to this
 _SAME_PACE = 0.06  # takes of one expert that are closer than this share are pooled
 # Trackers are least sure of these, so they say little about the phase.
@@ -115,9 +115,11 @@ def _cut_into_cycles(samples: list[Sample], lead: Array) -> tuple[Harmonics, Arr
         inside = slice(*stretch.times.searchsorted([start, end]))
         phases = (stretch.times[inside] - start) / (end - start)
         if start >= until and np.diff([0, *phases[seen[inside]], 1]).max() < 0.25:
-            cycles.append(fit_cycle(phases, stretch.values[inside]))
-            kept.append(end - start)
-            until = end
+            cycle = fit_cycle(phases, stretch.values[inside])
+            if abs(cycle[np.flatnonzero(lead), 1] @ lead[lead != 0]) > _LEAST_SWING:
+                cycles.append(cycle)
+                kept.append(end - start)
+                until = end
     return np.array(cycles), np.array(kept)
 
 

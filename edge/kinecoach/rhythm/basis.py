@@ -41,7 +41,7 @@ TABLE: Integers = np.rint(RESPONSE * (1 << BASIS_BITS)).astype(np.int64)
 _ROLLED = TABLE.reshape(2, COUNT, _STEP)[:, -np.arange(2 * COUNT) % COUNT].transpose(2, 0, 1).copy()
 
 # (K, HARMONICS): the cycle that each weight draws.
-_CYCLES = np.exp(-2j * np.pi * np.outer(np.arange(COUNT), ORDERS) / COUNT)
+_CYCLES: Harmonics = np.exp(-2j * np.pi * np.outer(np.arange(COUNT), ORDERS) / COUNT)
 _CYCLES *= _SPECTRUM[:HARMONICS] * np.where(ORDERS, 2, 1) / _SIZE
 
 
@@ -53,7 +53,7 @@ def basis_at(index: int) -> Integers:
 
 def cycle_of(weights: Array) -> Harmonics:
     """The cycle (channels, HARMONICS) that the weights (K, channels) replay."""
-    return (_CYCLES.T @ weights).T
+    return weights.T.astype(np.complex128) @ _CYCLES
 
 
 def weights_for(cycle: Harmonics) -> Array:

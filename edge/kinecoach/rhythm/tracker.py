@@ -60,21 +60,25 @@ class StrideTracker:
         self._advanced = 0  # phase since the stride began
         self._start: int | None = None
         self._reported_until = -LONGEST_CYCLE
+        self._spare: Stride | None = None  # the cycle locked on to, in case no stride follows it
 
     def step(self, time: int, angles: Integers, seen: NDArray[np.bool_]) -> list[Stride]:
         """`time` in microseconds; `angles` and `seen` as `dmp.quantised` gives them."""
+        strides = []
         if time - self._seen_at > max(_LONGEST_GAP, self._period // 2):
-            self.dmp, self._turns = None, TurnFinder(self._beat.swing)
+            strides += self.let_go()
+            self._turns = TurnFinder(self._beat.swing)
         if self._lead_size @ seen < self._enough_lead:
-            return []
+            return strides
         reading, before, self._seen_at = _Reading(time, angles, seen), self._seen_at, time
         self._readings.append(reading)
         while self._readings[0].time < time - 2 * LONGEST_CYCLE:
             self._readings.popleft()
 
-        if time - self._turned_at > self._period:  # two turns are due in that time
-            self.dmp = None
-        strides = self._follow(self.dmp, before, reading) if self.dmp else []
+        if self.dmp and time - self._turned_at > self._period:  # two turns were due by now
+            strides += self.let_go()
+        if self.dmp:
+            strides += self._follow(self.dmp, before, reading)
         if cycle := self._turns.step(time, int(np.where(seen, angles, self._means) @ self._lead)):
             first, middle, last = cycle
             self._extent = abs(first.value - middle.value)
@@ -83,54 +87,61 @@ class StrideTracker:
                 strides += self._lock_on(first, last)
         return strides
 
-    def _phase_of(self, turn: Turn) -> int:
-        return self._beat.peak if turn.is_peak else self._beat.trough
+    def let_go(self) -> list[Stride]:
+        """Stop following. A walk too short for a stride from the right foot still has its one."""
+        spare, self._spare, self.dmp = self._spare, None, None
+        return self._report(spare) if spare else []
+
+    def _phase_at(self, time: int, turn: Turn) -> int:
+        """By the lead's turns alone."""
+        at_turn = self._beat.peak if turn.is_peak else self._beat.trough
+        return (at_turn + divided((time - turn.time) * TURN, self._period)) % TURN
 
     def _is_in_step(self, dmp: FixedDmp, time: int, turn: Turn) -> bool:
-        expected = self._phase_of(turn) + divided((time - turn.time) * TURN, self._period)
-        return (dmp.phase - expected + TURN // 6) % TURN < TURN // 3
+        return (dmp.phase - self._phase_at(time, turn) + TURN // 6) % TURN < TURN // 3
 
     def _lock_on(self, first: Turn, last: Turn) -> list[Stride]:
         dmp = FixedDmp(self._beat.template, 0, divided(TURN * SECOND, self._period))
         cycle = [reading for reading in self._readings if first.time <= reading.time <= last.time]
         for _ in range(_REHEARSALS):
-            dmp.phase, before = self._phase_of(first), first.time
+            dmp.phase, before = self._phase_at(first.time, first), first.time
             for time, angles, seen in cycle:
                 dmp.step(time - before, angles, seen, steer=False)
                 before = time
 
         # Catch up from a little earlier still, in case a stride began just before the first turn.
         before = max(first.time - self._period // 8, self._readings[0].time)
-        dmp.phase = (
-            self._phase_of(first) - divided((first.time - before) * TURN, self._period)
-        ) % TURN
-        self.dmp, self._advanced, self._start, self._misfit = dmp, dmp.phase, None, 0
+        self._advanced = dmp.phase = self._phase_at(before, first)
+        self.dmp, self._start, self._misfit, self._spare = dmp, None, 0, None
         strides = []
         for reading in self._readings:
             if reading.time > before and self.dmp:
                 strides += self._follow(dmp, before, reading)
                 before = reading.time
+        if self.dmp and not strides:
+            self._spare = Stride(first.time, last.time, dmp.weights)
         return strides
 
     def _follow(self, dmp: FixedDmp, before: int, reading: _Reading) -> list[Stride]:
-        elapsed = reading.time - before
+        elapsed, period = reading.time - before, self._period
         advance = dmp.step(elapsed, reading.angles, reading.seen)
         misfit = abs(int(dmp.errors @ self._lead))
-        self._misfit += divided(
-            (misfit - self._misfit) * min(8 * elapsed, self._period), self._period
-        )
+        self._misfit += divided((misfit - self._misfit) * min(8 * elapsed, period), period)
         if self._misfit > self._extent // 5:  # the learner has stopped, or does something else
-            self.dmp = None
-            return []
+            return self.let_go()
         self._advanced += advance
         if self._advanced < TURN:
             return []
         self._advanced %= TURN
-        start, self._start = self._start, reading.time - divided(elapsed * self._advanced, advance)
         dmp.anchor()
-        if start is None or start < self._reported_until - self._period // 4:
+        start, self._start = self._start, reading.time - divided(elapsed * self._advanced, advance)
+        if start is None or not 2 * period // 3 < self._start - start < 3 * period // 2:
             return []
-        if not 2 * self._period < 3 * (self._start - start) < 9 * self._period // 2:
+        return self._report(Stride(start, self._start, dmp.weights))
+
+    def _report(self, stride: Stride) -> list[Stride]:
+        """Unless locking on again has gone over the same ground."""
+        if stride.start < self._reported_until - self._period // 4:
             return []
-        self._reported_until = self._start
-        return [Stride(start, self._start, dmp.weights)]
+        self._reported_until, self._spare = stride.end, None
+        return [stride]

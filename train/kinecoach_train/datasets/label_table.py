@@ -52,8 +52,9 @@ def read_label_table(path: Path, *, to_rewrite: bool = False) -> dict[str, Entry
 def write_label_table(entries: dict[str, Entry], path: Path) -> None:
     def rows() -> Iterable[tuple[object, ...]]:
         for name, (person, marks) in entries.items():
-            for mark in sorted(marks, key=lambda mark: mark.time) or [("", "", "")]:
-                yield name, person, *mark
+            yield from ((name, person, *mark) for mark in sorted(marks, key=lambda m: m.time))
+            if not marks:
+                yield name, person, "", "", ""
 
     write_table(path, COLUMNS, rows())
 

@@ -38,6 +38,7 @@ _FREE_ARMS: list[tuple[float, list[body.Part]]] = [
     (4, [body.both_arms]),
     (1.5, [body.different_arms]),
 ]
+_FAULTY = 0.35  # the share of learners who get one angle clearly wrong
 _HINGES = [limb[3] for limb in (*ARM, *LEG)]
 
 
@@ -151,7 +152,7 @@ def _in_own_style(random: Generator, movement: Movement, as_teacher: bool) -> Ar
         postures[3] = postures[2]
     is_partial = not as_teacher and random.random() < (0.15 if movement.arms_matter else 0.3)
     depth = random.uniform(0.42, 0.85) if is_partial else random.normal(0.98, 0.09)
-    postures = base + depth * random.normal(1, 0.1, len(ANGLES)) * (postures - base)
+    postures[:] = base + depth * random.normal(1, 0.1, len(ANGLES)) * (postures - base)
 
     # The more a limb moves, the more people differ in it; the two sides mostly differ alike.
     looseness = random.lognormal(-0.15, 0.4)
@@ -168,6 +169,9 @@ def _in_own_style(random: Generator, movement: Movement, as_teacher: bool) -> Ar
     postures[3] += own[2] * (np.abs(postures[3] - postures[2]) > 0)
     stance = 0.35 * _SPREAD * random.normal(0, 1, len(ANGLES))
     postures += stance
+
+    if not as_teacher and random.random() < _FAULTY:  # a bad attempt is still an attempt
+        postures[2:, random.integers(len(ANGLES))] += random.choice((-1, 1)) * random.uniform(20, 48)
 
     # What does no work is apt to join in: a step and a lean, or arms thrown out for balance.
     joining = [*TRUNK, *LEGS] if movement.arms_matter else [*TRUNK, *ARMS]

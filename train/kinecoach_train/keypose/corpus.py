@@ -11,9 +11,9 @@ from tqdm import tqdm
 from kinecoach.errors import InputError
 from kinecoach.keypose.features import DEMONSTRATION_TIMES, RATE, features_of
 from kinecoach.keypose.pose import Pose
+from kinecoach.lesson.poses import teach_pose
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording
-from kinecoach.motion.skeleton import JOINT_COUNT
 from kinecoach_train.datasets.labelled import Labelled, Mark
 from kinecoach_train.keypose.labels import frame_labels, fullest_time
 
@@ -33,8 +33,10 @@ class Take(Labelled):
         return self._features[kind]
 
     def pose_at(self, mark: Mark) -> Pose:
-        skeletons = self.recording.nearest(fullest_time(mark) + DEMONSTRATION_TIMES)
-        return Pose(mark.pose, skeletons, np.ones(JOINT_COUNT))
+        """As `teach` makes it from the few seconds around the mark."""
+        time = fullest_time(mark)
+        clip = self.recording.between(*time + DEMONSTRATION_TIMES[[0, -1]])
+        return teach_pose(clip, mark.pose, min(time, clip.times[-1]))
 
 
 @dataclass(frozen=True)

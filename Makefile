@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/monitor.installed
+	$(BIN)/kinecoach demo $(ARGS)
+
+test: .venv/dev.installed
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# One stamp for each extra, so that the demo never installs PyTorch.
+.venv/%.installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@
+
+# The two built files that ship. DATA is the folder of public recordings; see docs/benchmarks.md.
+.PHONY: model running-lesson
+WEIGHTS = train/kinecoach_train/keypose/default.safetensors
+DATA ?= ../shared/data
+
+model: .venv/dev.installed
+	$(BIN)/kinecoach train generated -o $(WEIGHTS)
+	$(BIN)/kinecoach export model $(WEIGHTS) -o edge/kinecoach/keypose/default.onnx
+
+runner = $(firstword $(subst _, ,$(notdir $(1))))
+running-lesson: .venv/monitor.installed
+	$(BIN)/kinecoach teach --rhythm -o edge/kinecoach/lesson/running.lesson \
+		$(foreach take,$(sort $(wildcard $(DATA)/treadmill/runner*.csv)),$(call runner,$(take))=$(take))

@@ -1,0 +1,189 @@
+"""The shipped key-pose model from one demonstration: MSRC-12, UI-PRMD, idling, delay and speed."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import torch
+from joblib import Parallel, delayed
+from msgspec.structs import replace as replace_fields
+
+from benchmarks import msrc12
+from benchmarks.baselines import LimbDirections
+from benchmarks.common import arguments, coached, microseconds
+from kinecoach.coaching.coach import Coach
+from kinecoach.events import Attempt
+from kinecoach.formats import read_recording
+from kinecoach.keypose.detector import Detector
+from kinecoach.keypose.excursion import Excursion
+from kinecoach.keypose.features import DEMONSTRATION_TIMES, features_of
+from kinecoach.keypose.model import PoseModel, shipped_model
+from kinecoach.lesson.poses import lesson_of_poses
+from kinecoach.motion.cleaning import cleaned
+from kinecoach.motion.directions import limb_directions
+from kinecoach.sources.simulated import SimulatedLearner
+from kinecoach.sources.simulated.movements import EXERCISES
+from kinecoach_train.datasets.ui_prmd import MOVEMENTS, read_ui_prmd
+from kinecoach_train.evaluation.scoring import EventTally, Noticed
+from kinecoach_train.keypose.paper import PrototypeAttentionNet
+from kinecoach_train.keypose.saved import load_model
+
+CMU_WALKS = ("02_01", "07_01", "07_02", "16_15", "16_21", "35_01", "35_02", "35_03")
+
+
+def sightings(detector, recording):
+    """(sighting, when it was given) over cleaned frames."""
+    found = [(one, frame.time) for frame in recording.while_seen() for one in detector.step(frame)]
+    return found + [(one, recording.times[-1]) for one in detector.finish()]
+
+
+def onnx_event_f1(poses, students):
+    """By pose, through the exported model and the device's detector."""
+    detector, tally = Detector(PoseModel(shipped_model()), poses), EventTally(students.poses)
+    start = 0.0
+    for take in students.takes:
+        found = sightings(detector, replace(take.recording, times=take.recording.times + start))
+        tally.add(take, [Noticed(one.track, one.time - start, at - start) for one, at in found])
+        start += 1000  # a gap so long that the detector starts afresh
+    return tally.scores()[:, 0]
+
+
+def b2(data):
+    corpus = msrc12.corpus(data)
+    print("B2, event F1; each of a group teaches the other nine")
+    for name, people in (("development", msrc12.DEVELOPMENT), ("untouched", msrc12.UNTOUCHED)):
+        group = corpus.only(people)
+        scores = Parallel(n_jobs=2)(
+            delayed(onnx_event_f1)(group.demonstrations(one), group.only(sorted({*people} - {one})))
+            for one in group.teachers
+        )
+        print(
+            f"  {name} people: {np.mean(scores):.3f}; teachers {np.mean(scores, axis=1).round(2)}"
+        )
+        print(
+            "   ", dict(zip(corpus.poses, np.mean(scores, axis=0).round(2).tolist(), strict=True))
+        )
+    msrc12.show("ours, four teachers", load_model("default").model, corpus, msrc12.UNTOUCHED)
+    for limit in (0.7, 1.0, 1.3, 1.6):
+        msrc12.show(
+            f"limb directions within {limit}", LimbDirections(limit), corpus, msrc12.UNTOUCHED
+        )
+
+
+@cache
+def ui_prmd(data):
+    return [
+        replace(one, recording=cleaned(one.recording)) for one in read_ui_prmd(data / "ui-prmd")
+    ]
+
+
+def lesson_from(series):
+    """From the third repetition alone."""
+    take = series.recording.between(*series.spans[2])
+    return lesson_of_poses("x", take, [series.marks[2][:2]], either_side=True, any_order=True)
+
+
+def noticed(data):
+    counts, delays = np.zeros((len(MOVEMENTS), 2, 3)), []
+    for teacher in (one for one in ui_prmd(data) if one.correct):
+        (pose,) = lesson_from(teacher).poses
+        for learner in ui_prmd(data):
+            if learner.marks[0].pose == pose.name and learner.person != teacher.person:
+                detector = Detector(PoseModel(shipped_model()), [pose, pose.mirrored()])
+                found = sightings(detector, learner.recording)
+                hits = sum(any(a <= one.time < b for one, _ in found) for a, b in learner.spans)
+                row = counts[MOVEMENTS.index(pose.name), 1 - learner.correct]
+                row += hits, len(found) - hits, len(learner.spans)
+                delays += leaving_delays(learner, found) if learner.correct else []
+    shares = counts[..., 0] / counts[..., 2]
+    print(
+        "UI-PRMD repetitions noticed, all 7 teachers: correct {:.3f}, incorrect {:.3f}".format(
+            *shares.mean(0)
+        )
+    )
+    print("   ", dict(zip(MOVEMENTS, shares.round(2).tolist(), strict=True)))
+    print(
+        f"  extra attempts for each repetition: {counts[..., 1].sum() / counts[..., 2].sum():.3f}"
+    )
+    print(f"  median delay after 5% of the way back: {1000 * np.median(delays):.0f} ms")
+
+
+def leaving_delays(series, found):
+    """From the last frame within 5% of a repetition's own peak; the cleaner adds one frame."""
+    delays = []
+    for mark, span in zip(series.marks, series.spans, strict=True):
+        take = series.recording.between(*span)
+        own = Excursion.of(limb_directions(take.nearest(mark.time + DEMONSTRATION_TIMES)))
+        progress = own.progress(limb_directions(take.joints))
+        leaves = take.times[progress >= 0.95 * np.nanmax(progress)][-1]
+        delays += [at + 1 / 30 - leaves for one, at in found if span[0] <= one.time < span[1]]
+    return delays
+
+
+def false_attempts(data):
+    walks = [read_recording(data / "cmu" / name[:2] / f"{name}.amc") for name in CMU_WALKS]
+    idler, random = SimulatedLearner(noise=0.008, dropouts=0.02), np.random.default_rng(0)
+    while idler.seconds < 600:
+        idler.stand(random.uniform(2, 20))
+        idler.walk(
+            random.uniform(3, 15), period=random.uniform(0.9, 1.5), speed=random.uniform(0.5, 1.5)
+        )
+    idling, on_walks, idle_rates = idler.record(), [], []
+    for person in sorted({one.person for one in ui_prmd(data)}):
+        lessons = [
+            lesson_from(one) for one in ui_prmd(data) if one.correct and one.person == person
+        ]
+        lesson = replace_fields(lessons[0], poses=[own.poses[0] for own in lessons])
+        on_walks.append([one.pose for walk in walks for one in coached(lesson, walk, Attempt)])
+        idle_rates.append(len(coached(lesson, idling, Attempt)) / idler.seconds * 60)
+    print("False attempts with the ten UI-PRMD poses, either side, for each teacher:")
+    print(f"  on the CMU walks {on_walks}; a minute of simulated idling {np.round(idle_rates, 2)}")
+
+
+def delay(_):
+    teacher = SimulatedLearner(seed=1).stand(1)
+    for pose in EXERCISES:
+        teacher.exercise(pose).stand(1)
+    marks = [(one.pose, one.reached + 0.2) for one in teacher.repetitions]
+    lesson = lesson_of_poses("x", cleaned(teacher.record()), marks, any_order=True)
+    learner, random = SimulatedLearner(height=1.6).stand(4), np.random.default_rng(0)
+    for pose in [*EXERCISES] * 25:
+        learner.exercise(pose, move=random.uniform(0.5, 1.4), hold=random.uniform(0, 2)).stand(0.5)
+    coach, ends = Coach(lesson, "x"), np.array([one.left for one in learner.repetitions])
+    delays = [
+        frame.time - ends[np.abs(ends - frame.time).argmin()]
+        for frame in learner.record()
+        for event in coach.step(frame)
+        if isinstance(event, Attempt)
+    ]
+    print(
+        f"Simulated learner, from the very start of leaving, cleaning included: median "
+        f"{1000 * np.median(delays):.0f} ms over {len(delays)} attempts of {len(ends)}"
+    )
+
+
+def speed(_):
+    torch.set_num_threads(1)
+    joints = (
+        SimulatedLearner().exercise("squat", move=2).record().joints[: len(DEMONSTRATION_TIMES)]
+    )
+    features = features_of("limbs", joints)
+    stream = PoseModel(shipped_model()).watch_for([features] * 25)
+    paper, window = PrototypeAttentionNet().eval(), torch.randn(1, 31, 52)
+    with torch.inference_mode():
+        prototypes = paper.prototypes(torch.randn(25, len(joints), 52))
+        ours, theirs = microseconds(
+            lambda: stream.step(features[50]),
+            lambda: paper.squared_distances(paper.represent(window), *prototypes).tolist(),
+        )
+    print(
+        f"Model step, 25 poses, µs (median, 99%): ours {ours.round(1)}, the paper's net in eager "
+        f"PyTorch {theirs.round(1)}; {theirs[0] / ours[0]:.1f} times faster"
+    )
+
+
+if __name__ == "__main__":
+    known = {f.__name__: f for f in (b2, noticed, false_attempts, delay, speed)}
+    folder, sections = arguments(__doc__, known)
+    for section in sections:
+        section(folder)
