@@ -34,3 +34,4 @@ runner = $(firstword $(subst _, ,$(notdir $(1))))
 running-lesson: .venv/monitor.installed
 	$(BIN)/kinecoach teach --rhythm -o edge/kinecoach/lesson/running.lesson \
 		$(foreach take,$(sort $(wildcard $(DATA)/treadmill/runner*.csv)),$(call runner,$(take))=$(take))
+	rm edge/kinecoach/lesson/running.lesson.svg

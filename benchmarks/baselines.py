@@ -1,9 +1,24 @@
-"""The untrained baseline for one demonstration."""
+"""Baselines for the key-pose benchmarks."""
 
 import torch
 
 from kinecoach.keypose.features import MARK
+from kinecoach_train.keypose.paper import FILTERS, KERNEL, PrototypeAttentionNet
 from kinecoach_train.keypose.streaming import StreamingModel
+
+
+class Convolving(PrototypeAttentionNet):
+    """The same net with the convolution layer that the paper names, which is slower."""
+
+    def __init__(self):
+        super().__init__()
+        layer = torch.nn.Conv1d(2, FILTERS, KERNEL)
+        self.convolution = _PerJoint(layer)
+
+
+class _PerJoint(torch.nn.Sequential):
+    def forward(self, by_joint):
+        return self[0](by_joint.reshape(-1, 2, KERNEL)).reshape(len(by_joint), -1, FILTERS)
 
 
 class LimbDirections(StreamingModel):

@@ -18,10 +18,9 @@ def arguments(description, sections):
     return options.data, [sections[name] for name in options.only]
 
 
-def coached(lesson, recording, kind=object):
+def coached(lesson, recording, kind=object, **options):
     """The events of a whole session that are of a kind."""
-    coach = Coach(lesson, "benchmark")
-    events = [event for frame in recording for event in coach.step(frame)] + coach.finish()
+    events = Coach(lesson, "benchmark", **options).replay(recording)
     return [event for event in events if isinstance(event, kind)]
 
 

@@ -14,7 +14,7 @@ def largest_differences(minutes):
 
     The runner has one expert's mean cycle, a wandering tempo, noise, lost angles and uneven frames.
     """
-    rhythm, random = load_lesson("running").rhythm, np.random.default_rng(0)
+    rhythm, random = load_lesson("running").rhythms[0], np.random.default_rng(0)
     cycle = rhythm.takes[4].mean[: len(CHANNELS)]
     fixed = FixedDmp(rhythm.beat.template, 0, round(1.35 * TURN))
     exact = FloatDmp(rhythm.beat.template, 0.0, 1.35)

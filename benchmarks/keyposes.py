@@ -1,16 +1,15 @@
 """The shipped key-pose model from one demonstration: MSRC-12, UI-PRMD, idling, delay and speed."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import torch
 from joblib import Parallel, delayed
-from msgspec.structs import replace as replace_fields
 
 from benchmarks import msrc12
-from benchmarks.baselines import LimbDirections
+from benchmarks.baselines import Convolving, LimbDirections
 from benchmarks.common import arguments, coached, microseconds
+from benchmarks.ui_prmd import lesson_from, ui_prmd
 from kinecoach.coaching.coach import Coach
 from kinecoach.events import Attempt
 from kinecoach.formats import read_recording
@@ -18,14 +17,15 @@ from kinecoach.keypose.detector import Detector
 from kinecoach.keypose.excursion import Excursion
 from kinecoach.keypose.features import DEMONSTRATION_TIMES, features_of
 from kinecoach.keypose.model import PoseModel, shipped_model
+from kinecoach.lesson.editing import joined
 from kinecoach.lesson.poses import lesson_of_poses
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.directions import limb_directions
 from kinecoach.sources.simulated import SimulatedLearner
 from kinecoach.sources.simulated.movements import EXERCISES
-from kinecoach_train.datasets.ui_prmd import MOVEMENTS, read_ui_prmd
+from kinecoach_train.datasets.ui_prmd import MOVEMENTS
 from kinecoach_train.evaluation.scoring import EventTally, Noticed
-from kinecoach_train.keypose.paper import PrototypeAttentionNet
+from kinecoach_train.keypose.paper import JOINTS, KERNEL, PrototypeAttentionNet
 from kinecoach_train.keypose.saved import load_model
 
 CMU_WALKS = ("02_01", "07_01", "07_02", "16_15", "16_21", "35_01", "35_02", "35_03")
@@ -68,19 +68,6 @@ def b2(data):
         msrc12.show(
             f"limb directions within {limit}", LimbDirections(limit), corpus, msrc12.UNTOUCHED
         )
-
-
-@cache
-def ui_prmd(data):
-    return [
-        replace(one, recording=cleaned(one.recording)) for one in read_ui_prmd(data / "ui-prmd")
-    ]
-
-
-def lesson_from(series):
-    """From the third repetition alone."""
-    take = series.recording.between(*series.spans[2])
-    return lesson_of_poses("x", take, [series.marks[2][:2]], either_side=True, any_order=True)
 
 
 def noticed(data):
@@ -133,7 +120,7 @@ def false_attempts(data):
         lessons = [
             lesson_from(one) for one in ui_prmd(data) if one.correct and one.person == person
         ]
-        lesson = replace_fields(lessons[0], poses=[own.poses[0] for own in lessons])
+        lesson = joined("ten", lessons)
         on_walks.append([one.pose for walk in walks for one in coached(lesson, walk, Attempt)])
         idle_rates.append(len(coached(lesson, idling, Attempt)) / idler.seconds * 60)
     print("False attempts with the ten UI-PRMD poses, either side, for each teacher:")
@@ -169,17 +156,21 @@ def speed(_):
     )
     features = features_of("limbs", joints)
     stream = PoseModel(shipped_model()).watch_for([features] * 25)
-    paper, window = PrototypeAttentionNet().eval(), torch.randn(1, 31, 52)
-    with torch.inference_mode():
-        prototypes = paper.prototypes(torch.randn(25, len(joints), 52))
-        ours, theirs = microseconds(
-            lambda: stream.step(features[50]),
-            lambda: paper.squared_distances(paper.represent(window), *prototypes).tolist(),
+    window = torch.randn(1, KERNEL, 2 * JOINTS)
+    for name, paper in (
+        ("with Conv1d", Convolving()),
+        ("as a matrix product", PrototypeAttentionNet()),
+    ):
+        with torch.inference_mode():
+            prototypes = paper.prototypes(torch.randn(25, len(joints), 2 * JOINTS))
+            ours, theirs = microseconds(
+                lambda: stream.step(features[50]),
+                lambda p=paper, k=prototypes: p.squared_distances(p.represent(window), *k).tolist(),
+            )
+        print(
+            f"Model step, 25 poses, µs (median, 99%): ours {ours.round(1)}; the paper's net in eager "
+            f"PyTorch, {name}, {theirs.round(1)}; {theirs[0] / ours[0]:.1f} times faster"
         )
-    print(
-        f"Model step, 25 poses, µs (median, 99%): ours {ours.round(1)}, the paper's net in eager "
-        f"PyTorch {theirs.round(1)}; {theirs[0] / ours[0]:.1f} times faster"
-    )
 
 
 if __name__ == "__main__":

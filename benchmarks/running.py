@@ -1,21 +1,26 @@
-"""Strides, style and faults on the treadmill runners; the fixed-point DMP; matching speed."""
+"""Strides, style and faults on the treadmill runners; matching speed; cost over time."""
 
 import json
+import time
+import tracemalloc
 from collections import Counter
 from functools import cache
 
 import numpy as np
+from dtaidistance import dtw_ndim
 from msgspec.structs import replace
 
-from benchmarks.common import arguments, coached
+from benchmarks.common import arguments, coached, microseconds
 from benchmarks.treadmill import FAULTS, noisy, ramped, runs, with_fault
-from kinecoach.coaching.cues import Cues
-from kinecoach.coaching.rhythm import RhythmCoach
+from kinecoach.coaching.coach import Coach
 from kinecoach.events import Cycle, Feedback
 from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
-from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.skeleton import Joint
+from kinecoach.rhythm.channels import CHANNELS
+from kinecoach.rhythm.cycles import curves
 from kinecoach.rhythm.dmp import TURN
+from kinecoach.rhythm.experts import Experts
+from kinecoach.sources.simulated import SimulatedLearner
 
 runs = cache(runs)
 
@@ -28,9 +33,8 @@ def lesson_from(data, wanted):
     )
 
 
-@cache
-def lesson_without(data, runner):
-    return lesson_from(data, lambda other, _: other != runner)
+def with_takes(lesson, takes):
+    return replace(lesson, rhythms=[replace(lesson.rhythms[0], takes=takes)])
 
 
 def period_errors(ends, periods, truth):
@@ -54,11 +58,13 @@ def thigh_crossings(run):
 
 def followed(lesson, run):
     """The cycle events, and (time, phase) as the DMP had it on each frame."""
-    coach, cycles, phases = RhythmCoach(lesson.rhythm, Cues()), [], []
-    for frame in cleaned(run):
+    coach, cycles, phases = Coach(lesson, "benchmark"), [], []
+    tracker = coach.rhythms.practices[lesson.name].tracker
+    for frame in run:
         cycles += [event for event in coach.step(frame) if isinstance(event, Cycle)]
-        if coach.tracker.dmp:
-            phases.append((frame.time, coach.tracker.dmp.phase / TURN))
+        if tracker.dmp:
+            phases.append((coach.frame.time, tracker.dmp.phase / TURN))
+    cycles += [event for event in coach.finish() if isinstance(event, Cycle)]
     return cycles, np.array(phases)
 
 
@@ -92,8 +98,10 @@ def strides(data):
 
 def style(data):
     lesson = lesson_from(data, lambda _, speed: speed != "35")
-    unblended = [replace(t, expert=f"{t.expert}/{i}") for i, t in enumerate(lesson.rhythm.takes)]
-    baseline = replace(lesson, rhythm=replace(lesson.rhythm, takes=unblended))
+    unblended = [
+        replace(t, expert=f"{t.expert}/{i}") for i, t in enumerate(lesson.rhythms[0].takes)
+    ]
+    baseline = with_takes(lesson, unblended)
     for name, taught in (("ours", lesson), ("nearest single take", baseline)):
         named = [
             cycle.expert.partition("/")[0] == key[0]
@@ -110,8 +118,8 @@ def faults(data):
     everyone = lesson_from(data, lambda *_: True)
     named, unasked, minutes = Counter(), Counter(), 0.0
     for key, run in runs(data).items():
-        others = [take for take in everyone.rhythm.takes if take.expert != key[0]]
-        lesson = replace(everyone, rhythm=replace(everyone.rhythm, takes=others))
+        others = [take for take in everyone.rhythms[0].takes if take.expert != key[0]]
+        lesson = with_takes(everyone, others)
         minutes += run.times[-1] / 60
         unasked.update((key[0], cue.angle) for cue in corrections(lesson, noisy(run, key)))
         for fault, (angle, degrees) in FAULTS.items():
@@ -123,6 +131,7 @@ def faults(data):
     print("Faults named first within 6 s; the experts are the other runners:")
     for fault in FAULTS:
         print(f"  {fault}: {named[fault] / (2 * len(runs(data))):.2f}")
+    print(f"  all: {named.total() / (2 * len(FAULTS) * len(runs(data))):.3f}")
     print(
         f"  corrections to unaltered runs: {unasked.total() / minutes:.2f} a minute", dict(unasked)
     )
@@ -132,7 +141,53 @@ def corrections(lesson, run):
     return [cue for cue in coached(lesson, run, Feedback) if cue.kind == "corrective"]
 
 
+def matching(data):
+    lesson, random = lesson_from(data, lambda _, speed: speed == "35"), np.random.default_rng(0)
+    known = lesson.rhythms[0].takes
+    takes = [
+        replace(one, expert=str(i), mean=one.mean * random.normal(1, 0.05, one.mean.shape))
+        for i, one in enumerate(known[i % len(known)] for i in range(1000))
+    ]
+    experts, cycle = Experts(with_takes(lesson, takes).rhythms[0]), known[0].mean
+    seen = np.flatnonzero(np.isfinite(cycle[: len(CHANNELS), 0]))
+    series = np.array([curves(one[seen], 24).T for one in (cycle, *experts.means)], order="C")
+    block = (0, 1), (1, len(series))
+    ours, theirs = microseconds(
+        lambda: experts.match(cycle, 3.5),
+        lambda: dtw_ndim.distance_matrix(series, block=block, compact=True, use_c=True),
+        repeats=300,
+    )
+    print(
+        f"One cycle against 1,000, µs (median, 99%): ours {ours.round()}, dtaidistance's C DTW "
+        f"{theirs.round()}; {theirs[0] / ours[0]:.0f} times faster"
+    )
+
+
+def endurance(_):
+    """Minutes are timed in turns on two coaches, one fresh and one an hour old."""
+    run = SimulatedLearner().run(60).record()
+    lesson = lesson_of_rhythm("running", [Demonstration("a", "", run)])
+
+    def minute(coach, number):
+        start = time.process_time()
+        for frame in run:
+            coach.step(frame._replace(time=frame.time + 60 * number))
+        return time.process_time() - start
+
+    old, sizes = Coach(lesson, "old"), []
+    for number in range(60):
+        if number == 50:
+            tracemalloc.start()
+        minute(old, number)
+        sizes.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    ratios = [minute(old, 60 + n) / minute(Coach(lesson, "new"), 0) for n in range(5)]
+    print(f"After an hour a frame costs {np.median(ratios):.2f} times what it first did;")
+    print(f"  memory changed by {(sizes[-1] - sizes[51]) / 1000:+.0f} kB over its last 8 minutes")
+
+
 if __name__ == "__main__":
-    folder, sections = arguments(__doc__, {f.__name__: f for f in (strides, style, faults)})
+    known = {f.__name__: f for f in (strides, style, faults, matching, endurance)}
+    folder, sections = arguments(__doc__, known)
     for section in sections:
         section(folder)

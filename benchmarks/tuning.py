@@ -5,8 +5,8 @@ from benchmarks.common import arguments
 from kinecoach_train.keypose.training import DEFAULTS, train
 
 TRIED = {
-    "positive_weight": (1.0, 3.0, 8.0, 20.0),
-    "learning_rate": (3e-3, 1e-2, 3e-2),
+    "positive_weight": (0.1, 0.2, 0.4, 1.0, 3.0),
+    "learning_rate": (3e-3, 1e-2, 3e-2, 1e-1),
     "smoothness": (0.0, 0.1, 1.0),
     "latent": (16, 32, 64),
 }

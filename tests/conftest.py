@@ -60,6 +60,23 @@ def kinecoach():
 
 
 @pytest.fixture
+def page(program):
+    """A page in a real Chromium. Any script error or refused resource fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    executable, errors = program("chromium"), []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=executable, args=quiet).new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on(
+            "console", lambda line: errors.extend([line.text] * ("Security Policy" in line.text))
+        )
+        yield page
+    assert errors == []
+
+
+@pytest.fixture
 def mosquitto(program, tmp_path):
     """A real broker on a free loopback port, from the shipped settings. Call `start()`."""
 

@@ -29,3 +29,10 @@ def pose_lesson(*poses, hold=0.4, **options):
 
 def rhythm_lesson(**experts):
     return lesson_of_rhythm("rhythm", [Demonstration(n, n, take) for n, take in experts.items()])
+
+
+def repeating(pose, count, body=None, **manner):
+    learner = SimulatedLearner(**body or {}).stand(1)
+    for _ in range(count):
+        learner.exercise(pose, **manner).stand(0.4)
+    return learner.record()

@@ -31,49 +31,42 @@ def address(tmp_path):
     assert server.returncode == 0
 
 
-def test_marking_from_the_keyboard(address, program, tmp_path):
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    executable = program("chromium")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=executable, args=quiet).new_page()
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(address)
+def test_marking_from_the_keyboard(address, page, tmp_path):
+    page.goto(address)
 
-        def press(*keys, then):
-            for key in keys:
-                page.keyboard.press(key)
-            expect(page.locator("#status")).to_have_text(then, timeout=20_000)
+    def press(*keys, then):
+        for key in keys:
+            page.keyboard.press(key)
+        expect(page.locator("#status")).to_have_text(then, timeout=20_000)
 
-        press(then="3 proposals")
-        page.fill("#new-pose", NAME)
-        press(
-            "Enter",
-            "Shift+ArrowRight",
-            "Shift+ArrowRight",
-            "ArrowRight",
-            "1",
-            then="Saved 1 in labels.csv",
-        )
-        expect(page.locator("#marks")).to_contain_text(f"2.03 s {NAME}")
-        press("p", then="2 proposals")
-        press("ArrowDown", "Enter", "Enter", then="Saved 3 in labels.csv")
-        press("Delete", then="Saved 2 in labels.csv")
-        press("u", then="Saved 3 in labels.csv")
-        press("]", then="3 proposals")
-        press("a", then="Saved 3 in labels.csv")
-        page.reload()
-        press(then="0 proposals")
-        assert not errors
+    press(then="3 proposals")
+    page.fill("#new-pose", NAME)
+    press(
+        "Enter",
+        "Shift+ArrowRight",
+        "Shift+ArrowRight",
+        "ArrowRight",
+        "1",
+        then="Saved 1 in labels.csv",
+    )
+    expect(page.locator("#marks")).to_contain_text(f"2.03 s {NAME}")
+    press("p", then="2 proposals")
+    press("ArrowDown", "Enter", "Enter", then="Saved 3 in labels.csv")
+    press("Delete", then="Saved 2 in labels.csv")
+    press("u", then="Saved 3 in labels.csv")
+    press("]", then="3 proposals")
+    press("a", then="Saved 3 in labels.csv")
+    page.reload()
+    press(then="0 proposals")
 
     table = read_label_table(tmp_path / "labels.csv")
     assert [(name, entry.person) for name, entry in table.items()] == [
-        ("anna_1.csv", "anna"),
-        ("ben_1.csv", "ben"),
+    ("anna_1.csv", "anna"),
+    ("ben_1.csv", "ben"),
     ]
     for entry in table.values():
-        assert [mark.time for mark in entry.marks] == pytest.approx([2.1, 5.3, 8.5], abs=0.2)
-        assert {(mark.pose, mark.kind) for mark in entry.marks} == {(NAME, "climax")}
+    assert [mark.time for mark in entry.marks] == pytest.approx([2.1, 5.3, 8.5], abs=0.2)
+    assert {(mark.pose, mark.kind) for mark in entry.marks} == {(NAME, "climax")}
 
 
 def test_other_sites_and_bad_marks_are_refused(address, tmp_path):

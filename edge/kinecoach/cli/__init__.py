@@ -8,13 +8,24 @@ import click
 
 from kinecoach.errors import InputError
 
-COMMANDS = ("demo", "teach", "run", "convert", "label", "train", "evaluate", "export")
-
-_TRAIN_LIBRARIES = (
-    "dtaidistance joblib matplotlib onnx onnxscript safetensors scipy sklearn starlette "
-    "torch tqdm uvicorn"
+COMMANDS = (
+    "demo",
+    "teach",
+    "lesson",
+    "run",
+    "report",
+    "convert",
+    "label",
+    "train",
+    "evaluate",
+    "export",
 )
-_EXTRA_OF = {"amqtt": "monitor"} | dict.fromkeys(_TRAIN_LIBRARIES.split(), "train")
+
+_LIBRARIES = {
+    "monitor": "amqtt jinja2 matplotlib starlette uvicorn",
+    "train": "dtaidistance joblib onnx onnxscript safetensors scipy sklearn torch tqdm",
+}
+_EXTRA_OF = {name: extra for extra, names in _LIBRARIES.items() for name in names.split()}
 
 
 class _Commands(click.Group):

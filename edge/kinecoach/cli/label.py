@@ -5,6 +5,7 @@ from typing import Literal
 
 import click
 
+from kinecoach.cli import options
 from kinecoach.cli.options import PATH
 from kinecoach.errors import InputError
 from kinecoach.lesson.file import load_lesson
@@ -15,7 +16,7 @@ from kinecoach.lesson.file import load_lesson
 @click.option("--lesson", "lesson_name", metavar="LESSON", help="Propose attempts at its poses.")
 @click.option("--mark", type=click.Choice(["climax", "onset"]), default="climax", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: a free one]")
-@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+@options.no_browser
 @click.option("-o", "--output", type=PATH, help="The table to add to.  [default: DATA/labels.csv]")
 def command(
     data: Path,

@@ -3,13 +3,14 @@ from pathlib import Path
 import click
 
 from kinecoach.cli.options import PATH, keep_inputs, output
-from kinecoach.coaching.lines import printable
+from kinecoach.cli.preview import save_and_show
 from kinecoach.errors import InputError
 from kinecoach.files import reading
 from kinecoach.formats import read_recording
 from kinecoach.keypose.model import PoseModel
-from kinecoach.lesson.file import Lesson, save_lesson
-from kinecoach.lesson.poses import lesson_of_poses, propose_poses
+from kinecoach.lesson.file import Lesson
+from kinecoach.lesson.poses import lesson_of_poses
+from kinecoach.lesson.proposing import propose_poses
 from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
 from kinecoach.motion.cleaning import cleaned
 
@@ -43,11 +44,11 @@ def command(
     named = [_expert_and_path(take) if rhythm else ("", Path(take)) for take in takes]
     keep_inputs(output, *(path for _, path in named), *filter(None, [model]))
     if rhythm:
-        lesson = _teach_rhythm(output.stem, named)
+        shown = (Demonstration(expert, str(path), read_recording(path)) for expert, path in named)
+        lesson = lesson_of_rhythm(output.stem, shown)
     else:
         lesson = _teach_poses(output.stem, named[0][1], marks, any_order, either_side, model)
-    save_lesson(lesson, output)
-    click.echo(f"Saved {output}")
+    save_and_show(lesson, output)
 
 
 def _teach_poses(
@@ -65,23 +66,9 @@ def _teach_poses(
             PoseModel(model := model_path.read_bytes())
     take = cleaned(read_recording(path))
     marks = marks or propose_poses(take)
-    lesson = lesson_of_poses(
+    return lesson_of_poses(
         name, take, marks, any_order=any_order, either_side=either_side, model=model
     )
-    for pose in lesson.poses:
-        click.echo(printable(f"{pose.name} at {pose.time:.2f} s"))
-    return lesson
-
-
-def _teach_rhythm(name: str, experts: list[tuple[str, Path]]) -> Lesson:
-    lesson = lesson_of_rhythm(
-        name, (Demonstration(expert, str(path), read_recording(path)) for expert, path in experts)
-    )
-    assert lesson.rhythm
-    for take in lesson.rhythm.takes:
-        cycles = f"{take.cycles} cycle{'s' * (take.cycles > 1)}"
-        click.echo(printable(f"{take.expert}: {cycles} of {take.period:.2f} s"))
-    return lesson
 
 
 def _name_and_time(text: str) -> tuple[str, float]:

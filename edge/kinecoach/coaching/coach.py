@@ -1,30 +1,55 @@
 """The one loop that every frame goes through."""
 
-from kinecoach.coaching import wording
+from collections.abc import Iterable
+
 from kinecoach.coaching.cues import Cues
+from kinecoach.coaching.limits import LimitWatch
 from kinecoach.coaching.poses import PoseCoach
+from kinecoach.coaching.review import to_practise
 from kinecoach.coaching.rhythm import RhythmCoach
+from kinecoach.coaching.routine import Routine
+from kinecoach.coaching.visibility import Visibility
+from kinecoach.coaching.wording import Wording
 from kinecoach.events import Event, LessonId, Summary, Tracking
 from kinecoach.lesson.file import Lesson
+from kinecoach.lesson.prescription import Prescription
 from kinecoach.motion.cleaning import Cleaner
+from kinecoach.motion.parts import region_of
 from kinecoach.motion.recording import LONGEST_GAP, Frame
+
+NOBODY, NO_FRAMES = "nobody in view", "no frames arrived"
 
 
 class Coach:
     """Frames in, events out. With no I/O and no clock, a replay gives the same events."""
 
     def __init__(
-        self, lesson: Lesson, session: str, tracker: str = "unknown", learner: str | None = None
+        self,
+        lesson: Lesson,
+        session: str,
+        tracker: str = "unknown",
+        learner: str | None = None,
+        prescription: Prescription | None = None,
+        language: str = "en",
     ) -> None:
-        self._lesson = LessonId(lesson.name, lesson.checksum)
-        self._session, self._tracker, self._learner = session, tracker, learner
-        self._cleaner, self._cues = Cleaner(), Cues()
-        self._poses = PoseCoach(lesson, self._cues) if lesson.poses else None
-        self._rhythm = RhythmCoach(lesson.rhythm, self._cues) if lesson.rhythm else None
-        self._coaches = [coach for coach in (self._poses, self._rhythm) if coach]
+        self.session, self.learner, self.tracker = session, learner, tracker
+        self.lesson = LessonId(lesson.name, lesson.checksum)
+        self._prescription = given = prescription or Prescription()
+        plan = given.laid_over(lesson.plan, {pose.name for pose in lesson.poses})
+        self.cues = Cues(Wording(language), is_silent=given.measure_only)
+        self.routine = Routine(plan, given.sets, self.cues)
+        shared = lesson, given, self.routine, self.cues
+        has_poses = any(pose.name in plan.practised for pose in lesson.poses)
+        self.poses = PoseCoach(*shared) if has_poses else None
+        self.rhythms = RhythmCoach(*shared) if lesson.rhythms else None
+        self._coaches = [coach for coach in (self.poses, self.rhythms) if coach]
+        self._limits = LimitWatch(given.bounds(), self.cues) if given.limits else None
+        moving = (region_of(angle) for coach in self._coaches for angle in coach.moving)
+        self._visibility = Visibility(moving, self.cues)
+        self._cleaner = Cleaner()
+        self.frame: Frame | None = None  # the latest, cleaned
+        self.seen_at = 0.0
         self._seq = 0
-        self._now: float | None = None
-        self._seen_at = 0.0
         self._is_tracked: bool | None = None  # None until the first word on it
         self._untracked = 0.0
 
@@ -35,43 +60,65 @@ class Coach:
     def finish(self) -> list[Event]:
         """What was still under way, and the summary."""
         events = self._coach_all(self._cleaner.finish())
-        now = self._now or 0.0
-        closing = self._interrupt(now)
-        summary = Summary(
+        now = self.frame.time if self.frame else 0.0
+        closing = self._interrupt(now) + self.routine.finish(now)
+        return events + self._numbered([*closing, self.summary()])
+
+    def replay(self, frames: Iterable[Frame]) -> list[Event]:
+        """A whole session at once."""
+        return [event for frame in frames for event in self.step(frame)] + self.finish()
+
+    def summary(self) -> Summary:
+        """Of the session so far; not numbered."""
+        now = self.frame.time if self.frame else 0.0
+        poses = self.poses.summary() if self.poses else {}
+        rhythms = self.rhythms.summary() if self.rhythms else {}
+        return Summary(
             t=now,
-            lesson=self._lesson,
-            tracker=self._tracker,
-            learner=self._learner,
-            untracked=round(self._untracked + (0 if self._is_tracked else now - self._seen_at), 3),
-            poses=self._poses.summary() if self._poses else {},
-            rhythm=self._rhythm.summary() if self._rhythm else None,
-            corrections=dict(self._cues.corrections),
+            lesson=self.lesson,
+            tracker=self.tracker,
+            learner=self.learner,
+            prescription=self._prescription.as_builtins(),
+            untracked=round(self._untracked + (0 if self._is_tracked else now - self.seen_at), 3),
+            poses=poses,
+            rhythms=rhythms,
+            steps=self.routine.summary(),
+            corrections=dict(self.cues.corrections),
+            limits_passed=dict(self._limits.passed) if self._limits else {},
+            practise=to_practise({**poses, **rhythms}),
         )
-        return events + self._numbered([*closing, summary])
 
     def _coach_all(self, frames: list[Frame]) -> list[Event]:
         return self._numbered([event for frame in frames for event in self._coach(frame)])
 
     def _coach(self, frame: Frame) -> list[Event]:
         events: list[Event] = []
-        if self._now is None:
-            self._now = self._seen_at = frame.time
-            events += self._poses.start(frame.time) if self._poses else []
-        if frame.time - self._seen_at > LONGEST_GAP and self._is_tracked is not False:
+        before, self.frame = self.frame or frame, frame
+        if before is frame:
+            self.seen_at = frame.time
+            events += self.routine.start(frame.time)
+        if frame.time - self.seen_at > LONGEST_GAP and self._is_tracked is not False:
             self._is_tracked = False
-            reason = wording.NO_FRAMES if frame.time - self._now > LONGEST_GAP else wording.NOBODY
+            reason = NO_FRAMES if frame.time - before.time > LONGEST_GAP else NOBODY
             events += self._interrupt(frame.time)
-            events.append(Tracking(t=self._seen_at, state="lost", reason=reason))
-        self._now = frame.time
+            events.append(Tracking(t=self.seen_at, state="lost", reason=reason))
         if not frame.confidence.any():
             return events
 
         if not self._is_tracked:
             self._is_tracked = True
-            self._untracked += frame.time - self._seen_at
+            self._untracked += frame.time - self.seen_at
             events.append(Tracking(t=frame.time, state="tracked"))
-        self._seen_at = frame.time
-        return events + [event for coach in self._coaches for event in coach.step(frame)]
+        self.seen_at = frame.time
+        if self._limits:
+            events += self._limits.step(frame)
+        if self.rhythms:
+            events += self.rhythms.step(frame)
+        if self.poses:
+            events += self.poses.step(
+                frame, bool(self.rhythms and self.rhythms.is_busy(frame.time))
+            )
+        return events + self._visibility.step(frame)
 
     def _interrupt(self, time: float) -> list[Event]:
         """The learner is lost or the session is over: what was under way counts now."""
@@ -80,5 +127,5 @@ class Coach:
     def _numbered(self, events: list[Event]) -> list[Event]:
         for event in events:
             self._seq += 1
-            event.session, event.seq = self._session, self._seq
+            event.session, event.seq = self.session, self._seq
         return events

@@ -36,9 +36,9 @@ def _summary(event: Summary) -> list[str]:
     for name, pose in event.poses.items():
         score = f", mean score {pose.mean_score:.0f}" if pose.mean_score is not None else ""
         lines.append(f"{name}: {pose.attempts} attempt{'s' * (pose.attempts != 1)}{score}")
-    if rhythm := event.rhythm:
+    for name, rhythm in event.rhythms.items():
         lines.append(
-            f"{rhythm.cycles} cycles of {rhythm.period:.3f} ± {rhythm.period_sd:.3f} s, "
+            f"{name}: {rhythm.cycles} cycles of {rhythm.period:.3f} ± {rhythm.period_sd:.3f} s, "
             f"cadence {rhythm.cadence:.0f} a minute, mean score {rhythm.mean_score:.0f}"
         )
         if rhythm.symmetry:
@@ -47,10 +47,10 @@ def _summary(event: Summary) -> list[str]:
         if rhythm.foot_lift:
             lifts = (f"{side} {metres * 100:.0f} cm" for side, metres in rhythm.foot_lift.items())
             lines.append(f"foot lift: {', '.join(lifts)}")
-    elif not event.poses:
+    if not (event.poses or event.rhythms):
         lines.append("no whole cycle was seen")
-    if event.corrections:
-        lines.append(f"corrected: {', '.join(map(_words, event.corrections))}")
+    lines += [f"passed the limit on {_words(a)} {n} times" for a, n in event.limits_passed.items()]
+    lines += [f"to practise in {one.movement}: {one.text}" for one in event.practise]
     if event.untracked:
         lines.append(f"not tracked for {event.untracked:.1f} s")
     return lines

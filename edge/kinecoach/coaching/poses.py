@@ -1,64 +1,207 @@
-"""Coaching key poses: an ONNX step for each frame, and a judgement for each attempt."""
+"""Coaching key poses: an ONNX step for each frame, and a judgement for each attempt and hold."""
 
 from collections import Counter, defaultdict
 
+import numpy as np
+
 from kinecoach.coaching.cues import Cues
+from kinecoach.coaching.holds import Holds
+from kinecoach.coaching.review import Tally
 from kinecoach.coaching.routine import Routine
-from kinecoach.events import Attempt, Event, PoseSummary, deviations_of
+from kinecoach.coaching.standard import Standard, Verdict
+from kinecoach.events import Attempt, Event, Feedback, deviations_of
+from kinecoach.events.summary import PoseSummary
 from kinecoach.keypose.attempts import Sighting
 from kinecoach.keypose.detector import Detector
 from kinecoach.keypose.judging import PoseJudge
 from kinecoach.keypose.model import PoseModel
+from kinecoach.keypose.scoring import form_score
 from kinecoach.lesson.file import Lesson
+from kinecoach.lesson.plan import watched_poses
+from kinecoach.lesson.prescription import Prescription
+from kinecoach.motion.angles import ANGLE_NAMES, SIDES
+from kinecoach.motion.figure import Figure, figure_of
 from kinecoach.motion.recording import Frame
+from kinecoach.motion.skeleton import Array, other_side
+
+_NOTABLE = 0.6  # the severity from which an attempt lists a deviation; a rotation needs 1
+_MEANT_HOLD = 1.5  # seconds; a shorter one is only the turn of the movement
+_LONG_ENOUGH = 0.6  # of the hold
+
+
+class _Practice:
+    """One pose over the session."""
+
+    def __init__(self, standard: Standard, cues: Cues) -> None:
+        self.standard, self.tally = standard, Tally(standard, cues)
+        self.track: int | None = None  # that of the latest attempt
+        self.short_holds = 0  # in a row
+        self.angle_sums: defaultdict[str, float] = defaultdict(float)
+        self.angle_counts: Counter[str] = Counter()
+        self.best: tuple[float, int, Array] | None = None  # score, track and limbs
+        self.weakest: tuple[float, int, Array] | None = None
+
+    def add(self, attempt: Attempt, sighting: Sighting, verdict: Verdict) -> None:
+        self.track = sighting.track
+        self.tally.add(attempt.t, attempt.score, verdict)
+        for angle, degrees in attempt.angles.items():
+            self.angle_sums[angle] += degrees
+            self.angle_counts[angle] += 1
+        shown = attempt.score, sighting.track, sighting.limbs
+        self.best = shown if not self.best or attempt.score > self.best[0] else self.best
+        self.weakest = (
+            shown if not self.weakest or attempt.score < self.weakest[0] else self.weakest
+        )
 
 
 class PoseCoach:
-    def __init__(self, lesson: Lesson, cues: Cues) -> None:
-        poses = lesson.poses + [pose.mirrored() for pose in lesson.poses if lesson.either_side]
+    def __init__(
+        self, lesson: Lesson, prescription: Prescription, routine: Routine, cues: Cues
+    ) -> None:
+        self._routine, self._cues = routine, cues
+        poses = watched_poses(lesson.poses, routine.elements)
         self._detector = Detector(PoseModel(lesson.model), poses)
+        self._tracks = self._detector.tracks
         self._judges = [PoseJudge(pose) for pose in poses]
-        self._cues = cues
-        self._names = [pose.name for pose in lesson.poses]
-        has_order = not lesson.any_order and len(set(self._names)) > 1
-        self._routine = Routine(self._names) if has_order else None
-        self._attempts: Counter[str] = Counter()
-        self._score_sums: defaultdict[str, float] = defaultdict(float)
+        self._practices: dict[str, _Practice] = {}
+        for name in dict.fromkeys(pose.name for pose in poses):
+            shown = np.array(
+                [j.angles for j, p in zip(self._judges, poses, strict=True) if p.name == name]
+            )
+            ends = zip(ANGLE_NAMES, shown.min(axis=0), shown.max(axis=0), strict=True)
+            ranges = {angle: (low, high) for angle, low, high in ends if np.isfinite(low)}
+            self._practices[name] = _Practice(
+                Standard(lesson.plan, name, prescription, ranges), cues
+            )
+        self._holds = Holds()
+        self._hold_judged_at = -np.inf
+        self._expected: object = None
+        self.latest: tuple[float, str, Verdict] | None = None  # time, pose, verdict
 
-    def start(self, time: float) -> list[Event]:
-        return [self._routine.start(time)] if self._routine else []
+    @property
+    def movements(self) -> list[str]:
+        return list(self._practices)
 
-    def step(self, frame: Frame) -> list[Event]:
-        return self._events_of(self._detector.step(frame), frame.time)
+    @property
+    def moving(self) -> set[str]:
+        """The angles that do the work in any of the poses."""
+        wanted = (i for i in range(len(self._tracks)) if self._is_wanted(i))
+        return {angle for track in wanted for angle in self._judges[track].moving}
+
+    def step(self, frame: Frame, is_muted: bool) -> list[Event]:
+        """While muted, the learner is busy with a rhythm and only passes through poses."""
+        if (due := self._routine.upcoming()) is not self._expected:
+            self._expected = due
+            self._detector.expect(due.do if due else None)
+        sightings = self._detector.step(frame)
+        if is_muted:
+            return []
+        held = self._detector.held
+        excursion = None if held is None else self._tracks[held].excursion
+        still = self._holds.step(frame, self._detector.limbs, excursion)
+        events = self._events_of(sightings, frame.time)
+        if still and held is not None and self._is_wanted(held):
+            self._hold_judged_at = frame.time
+            events += self._cue(held, frame.time, self._judged(held, still)[1])
+        return events
 
     def interrupt(self, time: float) -> list[Event]:
         return self._events_of(self._detector.finish(), time)
 
+    def count(self, pose: str) -> int:
+        return self._practices[pose].tally.count
+
+    def teacher(self, pose: str, side: str, learner: Array) -> Array:
+        """The limb directions to copy; the learner's own where nothing is asked of a limb."""
+        practice = self._practices[pose]
+        own = [
+            i for i, track in enumerate(self._tracks) if track.pose == pose and self._is_wanted(i)
+        ]
+        own = [i for i in own if self._tracks[i].excursion.side == side] or own
+        track = next((i for i in (self._detector.held, practice.track) if i in own), own[0])
+        assert track is not None
+        return np.where(
+            practice.standard.limbs[:, None], self._tracks[track].excursion.pose, learner
+        )
+
     def summary(self) -> dict[str, PoseSummary]:
-        counts = {name: self._attempts[name] for name in self._names}
-        return {
-            name: PoseSummary(count, round(self._score_sums[name] / count, 2) if count else None)
-            for name, count in counts.items()
-        }
+        summaries = {}
+        for name, own in self._practices.items():
+            judge = self._judges[
+                [t.pose for t in self._tracks].index(name) if own.track is None else own.track
+            ]
+            summaries[name] = PoseSummary(
+                **own.tally.review(judge.moving),
+                attempts=own.tally.count,
+                angles={a: round(own.angle_sums[a] / n, 1) for a, n in own.angle_counts.items()},
+                teacher_angles=judge.named,
+                moving=judge.moving,
+                best=self._overlay(own.best),
+                weakest=self._overlay(own.weakest),
+            )
+        return summaries
+
+    def _overlay(self, shown: tuple[float, int, Array] | None) -> dict[str, Figure]:
+        if shown is None:
+            return {}
+        teacher = self._tracks[shown[1]].excursion.pose
+        return {"teacher": figure_of(teacher), "learner": figure_of(shown[2])}
+
+    def _is_wanted(self, track: int) -> bool:
+        pose, excursion = self._tracks[track]
+        return any(one.accepts(pose, excursion.side) for one in self._routine.elements)
+
+    def _judged(self, track: int, frames: list[Frame]) -> tuple[dict[str, float], Verdict]:
+        angles, findings = self._judges[track].compare(frames)
+        return angles, self._practices[self._tracks[track].pose].standard.verdict(findings)
+
+    def _cue(self, track: int, now: float, verdict: Verdict) -> list[Feedback]:
+        pose = self._tracks[track].pose
+        self.latest = now, pose, verdict
+        return self._cues.after_repetition(self._practices[pose].standard, now, verdict)
 
     def _events_of(self, sightings: list[Sighting], now: float) -> list[Event]:
         events: list[Event] = []
-        for track, time, hold, frames in sightings:
-            pose, excursion = self._detector.tracks[track]
-            angles, verdict = self._judges[track].judge(frames)
-            self._attempts[pose] += 1
-            self._score_sums[pose] += verdict.score
-            events.append(
-                Attempt(
-                    t=round(time, 3),
-                    pose=pose,
-                    side=excursion.side,
-                    hold=round(hold, 3),
-                    score=round(verdict.score, 3),
-                    angles=angles,
-                    deviations=deviations_of(verdict.faults),
-                )
-            )
-            events += self._cues.after_repetition(pose, now, verdict)
-            events += self._routine.after_attempt(pose, now) if self._routine else []
+        for sighting in sightings:
+            side = self._tracks[sighting.track].excursion.side
+            if self._is_wanted(sighting.track):
+                events += self._attempt(sighting, now)
+            elif side in SIDES:
+                events += self._cues.advise(now, "corrective", "other_side", other_side(side))
         return events
+
+    def _attempt(self, sighting: Sighting, now: float) -> list[Event]:
+        pose, excursion = self._tracks[sighting.track]
+        practice = self._practices[pose]
+        angles, verdict = self._judged(sighting.track, sighting.frames)
+        score = form_score(
+            excursion, sighting, practice.standard.limbs, practice.standard.strictness
+        )
+        listed = [
+            one
+            for one in verdict.findings
+            if one.severity > (1 if one.angle.endswith("rotation") else _NOTABLE)
+        ]
+        attempt = Attempt(
+            t=round(sighting.time, 3),
+            pose=pose,
+            side=excursion.side,
+            hold=round(sighting.hold, 3),
+            score=round(score, 3),
+            angles=angles,
+            deviations=deviations_of(listed),
+        )
+        practice.add(attempt, sighting, verdict)
+        was_judged = self._hold_judged_at > sighting.time - sighting.hold  # while it was held
+        cues = [] if was_judged else self._cue(sighting.track, now, verdict)
+        cues += self._ask_to_hold(practice, attempt, now)
+        return [attempt, *cues, *self._routine.count(pose, attempt.side, score, now)]
+
+    def _ask_to_hold(self, practice: _Practice, attempt: Attempt, now: float) -> list[Feedback]:
+        elements = filter(None, [self._routine.upcoming(), *self._routine.elements])
+        hold = next(one.hold for one in elements if one.accepts(attempt.pose, attempt.side))
+        is_short = hold >= _MEANT_HOLD and attempt.hold < _LONG_ENOUGH * hold
+        practice.short_holds = practice.short_holds + 1 if is_short else 0
+        if practice.short_holds < 2:
+            return []
+        return self._cues.advise(now, "corrective", "hold", seconds=round(hold))

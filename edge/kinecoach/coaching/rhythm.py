@@ -1,94 +1,190 @@
-"""Coaching a rhythm: an integer DMP step for each frame, and a judgement for each cycle."""
+"""Coaching rhythms: an integer DMP step for each frame, and a judgement for each cycle."""
 
 from collections import deque
+from functools import cached_property
+from math import inf
 
 import numpy as np
 
-from kinecoach.coaching import wording
 from kinecoach.coaching.cues import Cues
-from kinecoach.events import Cycle, Event, Feedback, deviations_of
+from kinecoach.coaching.review import Tally
+from kinecoach.coaching.routine import Routine
+from kinecoach.coaching.standard import Standard, Verdict
+from kinecoach.events import Cycle, Event, deviations_of
 from kinecoach.events.gait import RhythmSummary
-from kinecoach.motion.faults import Verdict
+from kinecoach.lesson.file import Lesson
+from kinecoach.lesson.plan import Plan
+from kinecoach.lesson.prescription import Prescription
 from kinecoach.motion.recording import Frame
+from kinecoach.motion.skeleton import Array
 from kinecoach.rhythm import gait
 from kinecoach.rhythm.basis import cycle_of
-from kinecoach.rhythm.channels import CHANNELS, Sample, sample_of, stretch_of
-from kinecoach.rhythm.cycles import fit_cycle
-from kinecoach.rhythm.dmp import SECOND, WEIGHT_BITS, quantised
+from kinecoach.rhythm.channels import CHANNELS, Sample, Stretch, sample_of, stretch_of
+from kinecoach.rhythm.cycles import Harmonics, curves, fit_cycle
+from kinecoach.rhythm.dmp import SECOND, TURN, WEIGHT_BITS, quantised
 from kinecoach.rhythm.experts import Experts
 from kinecoach.rhythm.judging import Judge
 from kinecoach.rhythm.measures import SessionMeasures, cycle_measures
+from kinecoach.rhythm.postures import postures_of
 from kinecoach.rhythm.reference import Rhythm
 from kinecoach.rhythm.tracker import Stride, StrideTracker
 from kinecoach.rhythm.turns import LONGEST_CYCLE
 
-_SUBJECT = ""  # for cues; no pose can have this name
-_PACE_REMINDER = 60.0  # seconds
+_MOVES = 0.3  # of the widest range of any angle
+
+
+class _Practice:
+    """One rhythm over the session."""
+
+    def __init__(self, rhythm: Rhythm, plan: Plan, prescription: Prescription, cues: Cues) -> None:
+        self.name, self.is_gait = rhythm.name, rhythm.is_gait
+        self.tracker, self.experts = StrideTracker(rhythm.beat), Experts(rhythm)
+        self.judge, self.measures = Judge(self.experts, self.is_gait), SessionMeasures(self.is_gait)
+        shown = curves(self.experts.means[:, : len(CHANNELS)], 32).swapaxes(0, 1)
+        ranges = {
+            angle: (float(np.nanmin(values)), float(np.nanmax(values)))
+            for angle, values in zip(CHANNELS, shown, strict=True)
+            if np.isfinite(values).any()
+        }
+        spans = {angle: high - low for angle, (low, high) in ranges.items()}
+        self.moving = [angle for angle in spans if spans[angle] > _MOVES * max(spans.values())]
+        self.standard = Standard(plan, self.name, prescription, ranges)
+        self.tally = Tally(self.standard, cues)
+        self.off_pace: int | None = None
+        self.busy_until = -inf
+
+    @cached_property
+    def postures(self) -> Array:
+        return postures_of(self.experts.overall)
+
+    def pace(self, cycle: Harmonics, period: float) -> float:
+        return gait.pace(cycle, period) if self.is_gait else 1 / period
+
+    def misfit(self, cycle: Harmonics, period: float) -> float:
+        match = self.experts.match(cycle, self.pace(cycle, period))
+        return float(np.nanmean(np.abs(match.cycle - match.nearest)[: len(CHANNELS)] ** 2))
 
 
 class RhythmCoach:
-    def __init__(self, rhythm: Rhythm, cues: Cues) -> None:
-        self.tracker = StrideTracker(rhythm.beat)
-        self._is_gait, self._cues = rhythm.is_gait, cues
-        self._experts = Experts(rhythm)
-        self._judge = Judge(self._experts, rhythm.is_gait)
-        self._session = SessionMeasures(rhythm.is_gait)
+    def __init__(
+        self, lesson: Lesson, prescription: Prescription, routine: Routine, cues: Cues
+    ) -> None:
+        self._routine, self._cues = routine, cues
+        self.practices = {
+            rhythm.name: _Practice(rhythm, lesson.plan, prescription, cues)
+            for rhythm in lesson.rhythms
+            if rhythm.name in lesson.plan.practised
+        }
         self._samples: deque[Sample] = deque()
-        self._was_off_pace: int | None = None
-        self._pace_told_at = -np.inf
+        self.latest: tuple[float, str, Verdict] | None = None  # time, rhythm, verdict
+
+    @property
+    def movements(self) -> list[str]:
+        return list(self.practices)
+
+    @property
+    def moving(self) -> set[str]:
+        """The angles without which a rhythm cannot be followed; a gait needs no arms."""
+        legs = ["left_hip_flexion", "right_hip_flexion"]
+        return {a for own in self.practices.values() for a in (legs if own.is_gait else own.moving)}
+
+    def is_busy(self, time: float) -> bool:
+        return any(own.tracker.dmp and time < own.busy_until for own in self.practices.values())
 
     def step(self, frame: Frame) -> list[Event]:
         sample = sample_of(frame)
         self._samples.append(sample)
         while self._samples[0].frame.time < frame.time - 2 * LONGEST_CYCLE / SECOND:
             self._samples.popleft()
-        strides = self.tracker.step(round(frame.time * SECOND), *quantised(sample.angles))
-        return [event for stride in strides for event in self._events_of(stride, frame.time)]
+        reading = round(frame.time * SECOND), *quantised(sample.angles)
+        return [
+            event
+            for own in self.practices.values()
+            for stride in own.tracker.step(*reading)
+            for event in self._events_of(own, stride, frame.time)
+        ]
 
     def interrupt(self, time: float) -> list[Event]:
-        return [event for s in self.tracker.let_go() for event in self._events_of(s, time)]
+        return [
+            event
+            for own in self.practices.values()
+            for stride in own.tracker.let_go()
+            for event in self._events_of(own, stride, time)
+        ]
 
-    def summary(self) -> RhythmSummary | None:
-        return self._session.summary(self._experts)
+    def count(self, rhythm: str) -> int:
+        return self.practices[rhythm].tally.count
 
-    def _events_of(self, stride: Stride, now: float) -> list[Event]:
+    def teacher(self, rhythm: str, time: float, learner: Array) -> Array:
+        """The experts' limb directions in step with the learner, or at their own tempo till then."""
+        own = self.practices[rhythm]
+        dmp = own.tracker.dmp
+        phase = dmp.phase / TURN if dmp else time / own.experts.takes[0].period % 1
+        posture = own.postures[int(phase * len(own.postures))]
+        return np.where(own.standard.limbs[:, None], posture, learner)
+
+    def summary(self) -> dict[str, RhythmSummary]:
+        return {
+            name: own.measures.summary(own.experts, own.tally.review(own.moving))
+            for name, own in self.practices.items()
+            if own.tally.count
+        }
+
+    def _events_of(self, own: _Practice, stride: Stride, now: float) -> list[Event]:
         start, end = stride.start / SECOND, stride.end / SECOND
         period = (stride.end - stride.start) / SECOND
-        while self._samples and self._samples[0].frame.time < start:
-            self._samples.popleft()
-        samples = [sample for sample in self._samples if sample.frame.time < end]
+        samples = [sample for sample in self._samples if start <= sample.frame.time < end]
         if not samples:
             return []
         stretch = stretch_of(samples)
         cycle = fit_cycle((stretch.times - start) / period, stretch.values)
-        pace = gait.pace(cycle, period) if self._is_gait else 1 / period
-        match = self._experts.match(cycle, pace)
-        norms = self._judge.norms(match.blend)
-        verdict = self._judge.judge(match.cycle, norms, stretch.observed)
-        off_pace = self._judge.pace_against_experts(cycle, period, pace)
-        self._session.add(match.cycle, period, pace, stretch.leg_length, verdict.score)
-        event = Cycle(
-            t=end,
-            period=period,
-            expert=match.expert,
-            score=round(verdict.score, 2),
-            deviations=[] if off_pace else deviations_of(verdict.faults),
-            measures=cycle_measures(match, period, stretch.leg_length, self._is_gait),
-        )
-
-        if off_pace:
-            verdict = Verdict(verdict.score, [], set())
-        elif verdict.faults:
-            # The DMP holds the last few cycles. A fault that it shares is a habit, not a stumble.
-            cycle[: len(CHANNELS)] = cycle_of(stride.weights / (1 << WEIGHT_BITS))
-            habits = {f.angle for f in self._judge.judge(cycle, norms, stretch.observed).faults}
-            verdict = verdict._replace(faults=[f for f in verdict.faults if f.angle in habits])
-        cues = self._cues.after_repetition(_SUBJECT, now, verdict)
-        return [event, *cues, *self._tell_pace(off_pace, now)]
-
-    def _tell_pace(self, off_pace: int, now: float) -> list[Feedback]:
-        lasts, self._was_off_pace = self._was_off_pace in (None, off_pace), off_pace
-        if not (off_pace and lasts) or now < self._pace_told_at + _PACE_REMINDER:
+        rivals = self.practices.values()
+        if len(rivals) > 1 and min(rivals, key=lambda one: one.misfit(cycle, period)) is not own:
             return []
-        self._pace_told_at = now
-        return [Feedback(t=now, kind="reinforcing", text=wording.OFF_PACE[off_pace])]
+        pace = own.pace(cycle, period)
+        match = own.experts.match(cycle, pace)
+        off_pace = own.judge.pace_against_experts(cycle, period, pace)
+        score, verdict, lasting = self._judged(own, match.cycle, stride, stretch, pace)
+        if off_pace:
+            verdict = lasting = Verdict([])
+        else:
+            own.busy_until = now + 2 * period
+        own.measures.add(match.cycle, period, pace, stretch.leg_length)
+        own.tally.add(end, score, verdict)
+        self.latest = now, own.name, verdict
+        events: list[Event] = [
+            Cycle(
+                t=end,
+                rhythm=own.name,
+                period=period,
+                expert=match.expert,
+                score=round(score, 2),
+                deviations=deviations_of(verdict.faults.values()),
+                measures=cycle_measures(match, period, stretch.leg_length, own.is_gait),
+            ),
+            *self._cues.after_repetition(own.standard, now, lasting),
+        ]
+        lasts, own.off_pace = own.off_pace in (None, off_pace), off_pace
+        if off_pace and lasts:
+            key = "too_fast" if off_pace > 0 else "too_slow"
+            events += self._cues.advise(now, "reinforcing", key)
+        return events if off_pace else events + self._routine.count(own.name, "both", score, now)
+
+    @staticmethod
+    def _judged(
+        own: _Practice, cycle: Harmonics, stride: Stride, stretch: Stretch, pace: float
+    ) -> tuple[float, Verdict, Verdict]:
+        """The score, the verdict, and that verdict without the faults that are only a stumble."""
+        norms = own.judge.norms(own.experts.at_pace(pace))
+        verdict = lasting = own.standard.verdict(own.judge.compare(cycle, norms, stretch.observed))
+        if verdict.faults:
+            # The DMP holds the last few cycles. A fault that it shares is a habit.
+            habit = cycle.copy()
+            habit[: len(CHANNELS)] = cycle_of(stride.weights / (1 << WEIGHT_BITS))
+            habits = own.standard.verdict(own.judge.compare(habit, norms, stretch.observed)).faults
+            stumbles = [fault for way, fault in verdict.faults.items() if way not in habits]
+            lasting = Verdict([one for one in verdict.findings if one not in stumbles])
+        # About 75 with one angle at its tolerance, and 50 with it at twice that.
+        squares = np.square([one.severity for one in verdict.findings])
+        score = 100 / (1 + float(squares.mean() + squares.max() / 5)) if len(squares) else 0.0
+        return score, verdict, lasting

@@ -1,94 +1,45 @@
-"""What the coach says."""
+"""Putting the sentences of phrases.toml together."""
 
-from kinecoach.motion.faults import Fault
+import tomllib
+from importlib.resources import files
 
-# By angle without its side: the body part, and what to say when it is too small or too large.
-_ADVICE = {
-    "knee_flexion": ("{side} knee", "Bend your {side} knee more", "Bend your {side} knee less"),
-    "hip_flexion": ("{side} hip", "Bend your {side} hip more", "Bend your {side} hip less"),
-    "hip_abduction": (
-        "{side} leg",
-        "Move your {side} knee further out",
-        "Bring your {side} knee further in",
-    ),
-    "hip_rotation": ("{side} leg", "Turn your {side} knee out", "Turn your {side} knee in"),
-    "ankle_dorsiflexion": (
-        "{side} ankle",
-        "Point your {side} foot less",
-        "Point your {side} foot more",
-    ),
-    "shoulder_flexion": (
-        "{side} arm",
-        "Bring your {side} arm further forward",
-        "Bring your {side} arm further back",
-    ),
-    "shoulder_abduction": (
-        "{side} arm",
-        "Move your {side} arm further out to the side",
-        "Bring your {side} arm closer in",
-    ),
-    "shoulder_elevation": ("{side} arm", "Raise your {side} arm higher", "Lower your {side} arm"),
-    "shoulder_rotation": (
-        "{side} arm",
-        "Turn your {side} forearm outward",
-        "Turn your {side} forearm inward",
-    ),
-    "elbow_flexion": (
-        "{side} elbow",
-        "Bend your {side} elbow more",
-        "Straighten your {side} elbow",
-    ),
-    "trunk_flexion": ("back", "Lean further forward", "Lean further back"),
-    "trunk_side_bend": ("back", "Lean more to your left", "Lean more to your right"),
-    "trunk_rotation": ("chest", "Turn your chest to the left", "Turn your chest to the right"),
-}
+from kinecoach.motion.findings import Finding
+from kinecoach.motion.parts import side_and_rest
 
-MOMENTS = {
-    "": "",
-    "swing": " as it swings through",
-    "stance": " while that foot is on the ground",
-    "forward": " as it swings forward",
-    "back": " as it swings back",
-    "push_off": " as you push off",
-    "turn": " at the turning point",
-    "raised": "",  # of an arm at about shoulder height or above, moving in its own plane
-}
-
-# Where the moment calls for other words: (angle, moment, is too large).
-_AT_MOMENT = {
-    ("knee_flexion", "swing", False): "Bend your {side} knee more{moment}, to lift your foot",
-    ("hip_flexion", "forward", False): "Lift your {side} knee higher{moment}",
-    ("hip_flexion", "forward", True): "Lift your {side} knee less{moment}",
-    ("hip_flexion", "push_off", False): "Don't let your {side} leg trail so far{moment}",
-    ("hip_flexion", "push_off", True): "Reach your {side} leg further back{moment}",
-    ("shoulder_flexion", "raised", False): "Raise your {side} arm higher",
-    ("shoulder_flexion", "raised", True): "Lower your {side} arm",
-    ("shoulder_abduction", "raised", False): "Raise your {side} arm higher",
-    ("shoulder_abduction", "raised", True): "Lower your {side} arm",
-}
-
-OFF_PACE = {
-    -1: "You are much slower than this lesson's experts, so I am only measuring",
-    1: "You are much faster than this lesson's experts, so I am only measuring",
-}
-NOBODY = "nobody in view"
-NO_FRAMES = "no frames arrived"
+LANGUAGES = ("en", "de")
+PHRASES = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
 
 
-def correction(fault: Fault) -> str:
-    side, angle = _side_and_angle(fault.angle)
-    too_large = fault.degrees > 0
-    text = _AT_MOMENT.get(
-        (angle, fault.moment, too_large), _ADVICE[angle][1 + too_large] + "{moment}"
-    )
-    return text.format(side=side, moment=MOMENTS[fault.moment])
+class Wording:
+    def __init__(self, language: str = "en") -> None:
+        self.language, self._column = language, LANGUAGES.index(language)
+
+    def say(self, key: str, side: str = "", **values: object) -> str:
+        """`side` is left, right or both, for a sentence that names a part of the body."""
+        text: str = PHRASES["sentences"][key][self._column]
+        return text.format(**self._parts(side) | values)
+
+    def about(self, key: str, angle: str, is_both: bool = False) -> str:
+        """A sentence with the part that an angle belongs to as its subject."""
+        side, rest = side_and_rest(angle)
+        parts = self._parts("both" if is_both else side)
+        return self.say(key, subject=parts[PHRASES["subjects"].get(rest, "trunk")])
+
+    def correction(self, fault: Finding, is_both: bool = False) -> str:
+        side, rest = side_and_rest(fault.angle)
+        side, rest = "both" if is_both else side, _HEIGHT if fault.moment == "raised" else rest
+        key = f"{rest} {'less' if fault.degrees > 0 else 'more'}"
+        if f"{key} {fault.moment}" in PHRASES["sentences"]:
+            key = f"{key} {fault.moment}"
+        return self.say(key, side, moment=self._parts(side).get(fault.moment, ""))
+
+    def _parts(self, side: str) -> dict[str, str]:
+        word = PHRASES["sides"][side][self._column] if side in PHRASES["sides"] else ""
+        return {
+            name: forms[-1 if side == "both" else 0][self._column].format(side=word)
+            for name, forms in PHRASES["parts"].items()
+        }
 
 
-def confirmation(angle_name: str) -> str:
-    side, angle = _side_and_angle(angle_name)
-    return f"Good, your {_ADVICE[angle][0].format(side=side)} is better now"
-
-
-def _side_and_angle(name: str) -> tuple[str, str]:
-    side, _, angle = name.partition("_")
-    return ("", name) if name in _ADVICE else (side, angle)
+# What a fault is about when an arm near shoulder height or above moves in its own plane.
+_HEIGHT = "shoulder_elevation"

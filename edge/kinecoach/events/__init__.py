@@ -1,12 +1,16 @@
 """What a session reports. These structs are the JSON that `run --json` and MQTT carry."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from kinecoach.events.gait import CycleMeasures, RhythmSummary
-from kinecoach.motion.faults import Fault
+from kinecoach.events.summary import PoseSummary, Practice, StepSummary
+from kinecoach.motion.findings import Finding
+
+FeedbackKind = Literal["corrective", "reinforcing", "danger"]
+StepState = Literal["started", "done", "skipped"]
 
 
 class Deviation(Struct, omit_defaults=True):
@@ -15,7 +19,7 @@ class Deviation(Struct, omit_defaults=True):
     phase: float | None = None  # where in a cycle, from 0 to 1
 
 
-def deviations_of(faults: Iterable[Fault]) -> list[Deviation]:
+def deviations_of(faults: Iterable[Finding]) -> list[Deviation]:
     """Faults as events list them: the largest first."""
     ordered = sorted(faults, key=lambda fault: -abs(fault.degrees))
     return [Deviation(fault.angle, round(fault.degrees, 1), fault.phase) for fault in ordered]
@@ -41,6 +45,7 @@ class Attempt(Event, kw_only=True):
 class Cycle(Event, kw_only=True):
     """One stride, or one repetition of any rhythm, at its end."""
 
+    rhythm: str
     period: float  # seconds
     expert: str
     score: float
@@ -49,17 +54,21 @@ class Cycle(Event, kw_only=True):
 
 
 class Feedback(Event, kw_only=True, omit_defaults=True):
-    kind: Literal["corrective", "reinforcing", "danger"]
+    kind: FeedbackKind
     text: str
     angle: str | None = None
     degrees: float | None = None
+    limb: str | None = None  # for a wearable: left_arm, right_leg, both_legs, trunk, ...
+    strength: float | None = None  # and how hard to vibrate, up to 1
 
 
 class Step(Event, kw_only=True):
     """Progress through a routine."""
 
     step: str
-    state: Literal["started", "done", "skipped"]
+    state: StepState
+    number: int  # in the routine, from 1
+    set: int
 
 
 class Tracking(Event, kw_only=True, omit_defaults=True):
@@ -72,19 +81,18 @@ class LessonId(Struct):
     checksum: str
 
 
-class PoseSummary(Struct):
-    attempts: int
-    mean_score: float | None
-
-
 class Summary(Event, kw_only=True):
     lesson: LessonId
     tracker: str
     learner: str | None
+    prescription: dict[str, Any]
     untracked: float  # seconds
     poses: dict[str, PoseSummary]
-    rhythm: RhythmSummary | None
+    rhythms: dict[str, RhythmSummary]  # those with a whole cycle
+    steps: list[StepSummary]
     corrections: dict[str, int]  # by angle
+    limits_passed: dict[str, int]
+    practise: list[Practice]  # at most three
 
 
 AnyEvent = Attempt | Cycle | Feedback | Step | Tracking | Summary

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from kinecoach.events.summary import Review
+
 
 class AngleMeasures(Struct):
     peak: float
@@ -9,14 +11,11 @@ class AngleMeasures(Struct):
     range: float
 
 
-class Measures(Struct, kw_only=True):
+class CycleMeasures(Struct, kw_only=True):
     cadence: float  # a minute: steps for a gait, otherwise cycles
     angles: dict[str, AngleMeasures]
     symmetry: dict[str, float]  # by joint movement: the smaller side's range over the larger's
     foot_lift: dict[str, float]  # metres that each ankle rises; for a gait only
-
-
-class CycleMeasures(Measures, kw_only=True):
     offsets: dict[str, list[float]]  # learner minus the matched expert, at 0, 10, ... 90%
 
 
@@ -27,11 +26,12 @@ class Curve(Struct):
     sd: list[float]
 
 
-class RhythmSummary(Measures, kw_only=True):
-    """The measures of the session's mean cycle."""
-
+class RhythmSummary(Review, kw_only=True):
     cycles: int
-    mean_score: float
+    cadence: float  # this and the next three are as in CycleMeasures, of the mean cycle
+    angles: dict[str, AngleMeasures]
+    symmetry: dict[str, float]
+    foot_lift: dict[str, float]
     period: float  # seconds
     period_sd: float
     period_cv: float  # per cent

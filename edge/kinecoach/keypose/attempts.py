@@ -9,14 +9,17 @@ from collections.abc import Sequence
 from math import inf, isnan
 from typing import NamedTuple
 
+import numpy as np
+
 from kinecoach.keypose.excursion import Excursion
+from kinecoach.motion.directions import limb_directions
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import Array
 
 # Progress is in shares of the teacher's excursion.
-_LEAST = 0.3  # below this it is no attempt, whatever the model says
+_LEAST = 0.2  # below this it is no attempt, whatever the model says
 _FULLEST = 0.03  # this near to the peak counts as the fullest moment,
-_HELD = 0.1  # and this near as holding the pose
+HELD = 0.1  # and this near as holding the pose
 _LEFT = 0.2  # a fall by this much is leaving,
 _LEAVING, _LEAVING_SPEED = 0.04, 0.35  # and so is a smaller one at this many shares a second
 _NOISE = 0.07  # as a chord of the limbs; no smaller fall means anything
@@ -26,12 +29,13 @@ _PARTLY_BACK, _GONE = 0.6, 1.8
 _SOONEST = 0.3  # seconds
 
 _LOOK_BACK = 12  # steps; the model may be sure only just after the fullest moment
+_APPROACH = 120  # steps among which the posture that an attempt started from is sought
 _MOST_FRAMES = 15  # kept of the fullest moment
 _PATIENCE = 0.5  # seconds for which the model may doubt a pose that the learner has not left
 _DWELL = 0.4  # seconds in a pose that make it an attempt even if another follows directly
 
 # A distance of 1 suits a lesson of several poses. A pose is likelier in a lesson of fewer, and
-# for a while after an attempt at it, since people repeat exercises.
+# for a while after an attempt at it, since people repeat exercises, and while a routine has it due.
 _SEVERAL = 4
 _REPEAT_ODDS, _REPEAT_WITHIN = 6.0, 8.0  # a factor, and seconds
 
@@ -48,13 +52,18 @@ class Sighting(NamedTuple):
     time: float  # of the fullest moment
     hold: float  # seconds
     frames: list[Frame]  # at the fullest moment
+    origin: Array  # (10, 3) the limb directions that the learner started from
+
+    @property
+    def limbs(self) -> Array:
+        return _typical(limb_directions(np.array([frame.joints for frame in self.frames])))
 
 
 class _Attempt:
     """Progress into one track's pose, summed up so that a long hold takes no more memory."""
 
-    def __init__(self, track: int, since: float) -> None:
-        self.track, self.since = track, since
+    def __init__(self, track: int, since: float, origin: Array) -> None:
+        self.track, self.since, self._origin = track, since, origin
         self.peak, self.distance = -inf, inf
         self.believed_at = self.held_at = self._fullest_at = since
         self.rivals: set[str] = set()  # its own pose, and any others that the model saw in it
@@ -66,7 +75,7 @@ class _Attempt:
         if progress > self.peak:
             self.peak = progress
             self._rise.append((progress, frame.time))
-            while self._rise[0][0] < progress - _HELD:
+            while self._rise[0][0] < progress - HELD:
                 self._rise.popleft()
             latest = self._fullest[1 - _MOST_FRAMES :]
             self._fullest = [pair for pair in latest if pair[0] >= progress - _FULLEST]
@@ -74,7 +83,7 @@ class _Attempt:
             self._fullest_at = frame.time
             if len(self._fullest) < _MOST_FRAMES:
                 self._fullest.append((progress, frame))
-        if progress >= self.peak - _HELD:
+        if progress >= self.peak - HELD:
             self.held_at = frame.time
         if not isnan(progress):
             self._recent.append((progress, frame.time))
@@ -96,7 +105,7 @@ class _Attempt:
     def sighting(self) -> Sighting:
         frames = [frame for _, frame in self._fullest]
         middle = (frames[0].time + self._fullest_at) / 2
-        return Sighting(self.track, middle, self.held_at - self._rise[0][1], frames)
+        return Sighting(self.track, middle, self.held_at - self._rise[0][1], frames, self._origin)
 
 
 class AttemptFinder:
@@ -104,27 +113,33 @@ class AttemptFinder:
         self._tracks = tracks
         self._odds = _SEVERAL / len({track.pose for track in tracks})
         self._recent: deque[tuple[Frame, Array]] = deque(maxlen=_LOOK_BACK)
+        self._approach: deque[Array] = deque(maxlen=_APPROACH)
+        self._due: list[int] = []
+        self.held: int | None = None  # the track whose pose the learner is in
         self._open: _Attempt | None = None
         self._not_returned_from: list[_Attempt] = []
         self._repeating, self._repeating_until = 0, -inf
 
+    def expect(self, pose: str | None) -> None:
+        self._due = [index for index, track in enumerate(self._tracks) if track.pose == pose]
+
     def step(self, frame: Frame, limbs: Array, distances: list[float]) -> list[Sighting]:
         self._recent.append((frame, limbs))
+        self._approach.append(limbs)
         if self._not_returned_from:
             earlier = self._not_returned_from
             self._not_returned_from = [a for a in earlier if not self._has_returned(a, distances)]
-        raw = distances[self._repeating]
-        if self._odds > 1:
-            distances = [_likelier(distance, self._odds) for distance in distances]
-        if frame.time < self._repeating_until:
-            distances[self._repeating] = _likelier(raw, _REPEAT_ODDS)
+        distances = self._with_priors(distances, frame.time)
         near = [] if min(distances) >= 1 else self._candidates(distances)
         if near and (self._open is None or self._gives_way(self._open, near, distances)):
             self._start(near[0])
         attempt = self._open
-        if attempt is None:
+        if attempt is None:  # easing off a little, as when corrected, ends an attempt but no hold
+            is_held = self.held is not None and distances[self.held] < 1
+            self.held = self.held if is_held else None
             return []
 
+        self.held = attempt.track
         if attempt.track in near:
             attempt.believe(frame.time, distances[attempt.track])
         elif near and attempt.dwell >= _DWELL and self._tracks[near[0]].pose not in attempt.rivals:
@@ -147,6 +162,12 @@ class AttemptFinder:
         self._repeating, self._repeating_until = attempt.track, attempt.held_at + _REPEAT_WITHIN
         return [attempt.sighting()]
 
+    def _with_priors(self, raw: list[float], time: float) -> list[float]:
+        distances = [_likelier(one, self._odds) for one in raw] if self._odds > 1 else raw.copy()
+        for track in [*self._due, self._repeating] if time < self._repeating_until else self._due:
+            distances[track] = _likelier(raw[track], _REPEAT_ODDS)
+        return distances
+
     def _has_returned(self, attempt: _Attempt, distances: list[float]) -> bool:
         frame, limbs = self._recent[-1]
         if frame.time - attempt.held_at < _SOONEST or distances[attempt.track] < _DOUBTED:
@@ -167,12 +188,22 @@ class AttemptFinder:
         return near[0] != attempt.track and distances[near[0]] < attempt.distance and not is_own
 
     def _start(self, track: int) -> None:
-        attempt = _Attempt(track, self._recent[-1][0].time)
+        approach = np.array(self._approach)
+        misses = np.sum((approach - self._tracks[track].excursion.start) ** 2, axis=(1, 2))
+        origin = _typical(approach[misses <= np.percentile(misses, 15)])
+        attempt = _Attempt(track, self._recent[-1][0].time, origin)
         attempt.rivals = {self._tracks[track].pose} | (self._open.rivals if self._open else set())
         for frame, limbs in self._recent:
             attempt.add(frame, float(self._tracks[track].excursion.progress(limbs)))
         if attempt.peak >= _LEAST:
             self._open = attempt
+
+
+def _typical(limbs: Array) -> Array:
+    """The mean (10, 3) of directions (T, 10, 3), over the frames that show each limb."""
+    total = limbs.sum(axis=0)
+    mean: Array = total / np.maximum(np.linalg.norm(total, axis=1, keepdims=True), 1e-9)
+    return mean
 
 
 def _likelier(distance: float, factor: float) -> float:

@@ -5,7 +5,7 @@ from math import inf
 
 from kinecoach.keypose.attempts import AttemptFinder, Sighting, Track
 from kinecoach.keypose.excursion import Excursion
-from kinecoach.keypose.features import FEATURES, RATE, features_of
+from kinecoach.keypose.features import FEATURES, RATE, STANDING_LIMBS, features_of
 from kinecoach.keypose.model import PoseModel
 from kinecoach.keypose.pose import Pose
 from kinecoach.motion.directions import limb_directions
@@ -27,6 +27,16 @@ class Detector:
         )
         self._finder = AttemptFinder(self.tracks)
         self._stepped_at = -inf  # on the model's even clock
+        self.limbs = STANDING_LIMBS  # the learner's, at the latest step
+
+    @property
+    def held(self) -> int | None:
+        """The track whose pose the learner is in."""
+        return self._finder.held
+
+    def expect(self, pose: str | None) -> None:
+        """Notice this pose more readily."""
+        self._finder.expect(pose)
 
     def step(self, frame: Frame) -> list[Sighting]:
         """For a frame with somebody in it."""
@@ -34,7 +44,7 @@ class Detector:
         steps = 1 if is_fresh else int((frame.time - self._stepped_at) * RATE + 0.4)
         if not steps:
             return []
-        limbs = limb_directions(frame.joints)
+        self.limbs = limbs = limb_directions(frame.joints)
         features = self._features(frame.joints, limbs)
         sightings = []
         if is_fresh:

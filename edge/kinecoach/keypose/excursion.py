@@ -1,16 +1,19 @@
 """How far along the teacher's way into a pose someone is: plain geometry, with nothing learned."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from kinecoach.keypose.features import MARK, STANDING_LIMBS
+from kinecoach.motion.directions import mirrored_limbs
 from kinecoach.motion.skeleton import Array
 
 # Chords over all limbs. For one limb, 0.3 is about 17°.
 _SWAY = 0.3
 _STANCE = 0.75  # how far from STANDING_LIMBS people stand, as trackers see them
+_LOPSIDED = 0.6  # of the excursion, which one side moving half as far as the other would give
 
 
 @dataclass(frozen=True)
@@ -33,18 +36,22 @@ class Excursion:
         stroke = (pose - STANDING_LIMBS) * _seen(pose)  # the pose is held throughout
         return cls(pose - stroke, stroke, is_standing=bool(np.linalg.norm(stroke) < _STANCE))
 
-    @property
+    @cached_property
+    def pose(self) -> Array:
+        return self.start + self.stroke
+
+    @cached_property
     def size(self) -> float:
         return max(float(np.linalg.norm(self.stroke)), _SWAY)
 
-    @property
+    @cached_property
     def side(self) -> str:
-        """The side that does most of the work: left, right or both."""
-        work = np.sum(self.stroke**2, axis=1)
-        left, right = work[[2, 3, 6, 7]].sum(), work[[4, 5, 8, 9]].sum()
-        if max(left, right) > 0.2 * work.sum() and min(left, right) < 0.5 * max(left, right):
-            return "left" if left > right else "right"
-        return "both"
+        """left or right, whichever leads; both, if the mirror image is much the same movement."""
+        if np.linalg.norm(self.stroke - mirrored_limbs(self.stroke)) < _LOPSIDED * self.size:
+            return "both"
+        # In a lunge the leading leg is the one whose thigh moves; a bend or twist goes to its side.
+        work = np.sum(self.stroke**2, axis=1) @ (0, 0, 3, 1, -3, -1, 3, 1, -3, -1)
+        return "left" if work + self.stroke[0, 0] - self.stroke[1, 2] > 0 else "right"
 
     def progress(self, limbs: Array) -> Array:
         """0 at the start and 1 in the pose, over the limbs seen; NaN if those hardly move."""

@@ -7,7 +7,7 @@ import numpy as np
 from kinecoach.keypose.features import MARK
 from kinecoach.keypose.pose import Pose
 from kinecoach.motion.angles import ANGLE_INDEX, ANGLE_NAMES, SIDES, joint_angles, well_tracked
-from kinecoach.motion.faults import CLEARLY_WITHIN, Fault, Verdict, score_of
+from kinecoach.motion.findings import Finding
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import Array
 
@@ -35,6 +35,19 @@ _TOLERANCE = np.array(
 _RAISED = 45.0  # degrees of elevation from which moving in an arm's own plane is raising it
 _HIGH = 130.0  # and from which a small move across that plane changes the angles a lot
 _TRUNK = ANGLE_INDEX["trunk_flexion"]
+_MOVES = 0.4  # of the largest movement of any angle
+
+# A limb that stays put in the room while the trunk leans has a new angle, through no fault of its
+# own: (cause, consequence, degrees of the one for each of the other).
+_CONSEQUENCES = [
+    (ANGLE_INDEX[cause], ANGLE_INDEX[f"{side}_{consequence}"], sign if is_sided else 1)
+    for side, sign in zip(SIDES, (1, -1), strict=True)
+    for cause, consequence, is_sided in (
+        ("trunk_flexion", "hip_flexion", False),
+        ("trunk_flexion", "shoulder_flexion", False),
+        ("trunk_side_bend", "shoulder_abduction", True),
+    )
+]
 
 
 class PoseJudge:
@@ -42,9 +55,16 @@ class PoseJudge:
         skeletons = pose.demonstration[MARK - 1 : MARK + 2]
         self._references = {upright: _typical(skeletons, upright) for upright in (False, True)}
         self._trusted = well_tracked(pose.confidence)
+        self.angles = self._references[False]
+        self.named = _named(self.angles)
+        before = np.array([joint_angles(joints) for joints in pose.demonstration[::8]])
+        travel = np.nan_to_num(np.abs(before - self.angles)).max(axis=0) * np.isfinite(_TOLERANCE)
+        travel[[name.endswith(("hip_rotation", "elevation")) for name in ANGLE_NAMES]] = 0
+        working = (i for i in np.argsort(-travel) if travel[i] > _MOVES * travel.max())
+        self.moving = [ANGLE_NAMES[i] for i in working]  # the largest movement first
 
-    def judge(self, frames: list[Frame]) -> tuple[dict[str, float], Verdict]:
-        """The learner's angles in these frames, and how they compare."""
+    def compare(self, frames: list[Frame]) -> tuple[dict[str, float], list[Finding]]:
+        """The learner's angles in these frames, and how the well-tracked ones compare."""
         skeletons = np.array([frame.joints for frame in frames])
         angles = compared = _typical(skeletons, upright=False)
         reference = self._references[False]
@@ -53,16 +73,22 @@ class PoseJudge:
         trusted = well_tracked(np.array([frame.confidence for frame in frames])).mean(axis=0) > 0.5
         degrees = np.where(trusted & self._trusted, compared - reference, np.nan)
         raised = {_settle_arm(side, degrees, compared, reference) for side in SIDES}
-
-        ratios = np.abs(degrees) / _TOLERANCE
-        faults = [
-            Fault(name, float(degrees[i]), float(_TOLERANCE[i]), "raised" if name in raised else "")
-            for i, name in enumerate(ANGLE_NAMES)
-            if ratios[i] > 1
+        for cause, consequence, sign in _CONSEQUENCES:
+            if abs(degrees[cause]) > _TOLERANCE[cause]:
+                low, high = sorted((0.0, sign * degrees[cause]))
+                degrees[consequence] -= np.clip(degrees[consequence], low, high)
+        return _named(angles), [
+            Finding(name, size, tolerance, "raised" if name in raised else "")
+            for name, size, tolerance in zip(
+                ANGLE_NAMES, degrees.tolist(), _TOLERANCE.tolist(), strict=True
+            )
+            if isfinite(size + tolerance)
         ]
-        passed = {ANGLE_NAMES[i] for i in np.flatnonzero(ratios < CLEARLY_WITHIN)}
-        named = zip(ANGLE_NAMES, angles.round(1).tolist(), strict=True)
-        return {n: a for n, a in named if isfinite(a)}, Verdict(score_of(ratios), faults, passed)
+
+
+def _named(angles: Array) -> dict[str, float]:
+    rounded = zip(ANGLE_NAMES, angles.round(1).tolist(), strict=True)
+    return {name: degrees for name, degrees in rounded if isfinite(degrees)}
 
 
 def _typical(skeletons: Array, upright: bool) -> Array:

@@ -3,7 +3,7 @@
 import struct
 from hashlib import sha256
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -11,11 +11,12 @@ import numpy as np
 from kinecoach.errors import InputError
 from kinecoach.files import reading, replacing
 from kinecoach.keypose.pose import Pose
+from kinecoach.lesson.plan import Plan
 from kinecoach.rhythm.reference import Rhythm
 
 VERSION = 1
 LARGEST_FILE = 256 << 20  # bytes; some 50,000 experts
-MOST_POSES = 500
+MOST_POSES, MOST_RHYTHMS = 500, 20
 BUILT_IN = {"running": Path(__file__).with_name("running.lesson")}
 
 _MAGIC = b"KINECOACH-LESSON"
@@ -24,13 +25,24 @@ _NUMBER_TYPES = ("<f4", "<f8", "<i8", "<c16")
 
 
 class Lesson(msgspec.Struct, frozen=True, kw_only=True):
-    name: str
+    plan: Plan
     tracker: str  # what recorded the teacher
-    poses: Annotated[list[Pose], msgspec.Meta(max_length=MOST_POSES)] = []  # in the order shown
-    any_order: bool = False
-    either_side: bool = False
+    poses: list[Pose] = []  # names can repeat
     model: bytes = b""  # ONNX; kept here so that a lesson behaves the same after an upgrade
-    rhythm: Rhythm | None = None
+    rhythms: list[Rhythm] = []
+
+    def __post_init__(self) -> None:
+        if len(self.poses) > MOST_POSES or len(self.rhythms) > MOST_RHYTHMS:
+            raise InputError(f"a lesson holds up to {MOST_POSES} poses and {MOST_RHYTHMS} rhythms")
+        names = [*{pose.name for pose in self.poses}, *(rhythm.name for rhythm in self.rhythms)]
+        if len(names) > len({*names}):
+            raise InputError("a rhythm needs a name of its own")
+        if {*names} != {*self.plan.movements} or not {*names} >= {*self.plan.practised}:
+            raise InputError("the lesson's plan does not match its movements")
+
+    @property
+    def name(self) -> str:
+        return self.plan.name
 
     @property
     def checksum(self) -> str:

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from kinecoach.errors import InputError
+from kinecoach.keypose.attempts import HELD
 from kinecoach.keypose.excursion import Excursion
-from kinecoach.keypose.features import DEMONSTRATION_TIMES, STANDING_LIMBS
+from kinecoach.keypose.features import DEMONSTRATION_TIMES, MARK, STANDING_LIMBS
 from kinecoach.keypose.model import shipped_model
 from kinecoach.keypose.pose import Pose
 from kinecoach.lesson.file import MOST_POSES, Lesson
+from kinecoach.lesson.plan import Element, Side, plan_of
 from kinecoach.motion.directions import limb_directions
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.skeleton import Array
@@ -20,9 +22,7 @@ _MOVING = 0.25  # chord over all limbs in 0.3 s
 _SWING = 1.3  # beyond this it is a throw or a kick, whose moment is in mid-movement
 _LONGEST_HOLD = 1.2  # seconds before the mark; more would hide how the teacher got there
 _STILL = 0.5  # chord over all limbs within which a pose counts as held
-
-_PROMINENCE = 0.6  # the chord by which a proposed pose stands out from before and after it
-_REPEAT = 0.8  # the cosine between two ways out of the stance that lead to the same pose
+_MOST_DEMONSTRATIONS = 4
 
 
 def lesson_of_poses(
@@ -39,12 +39,15 @@ def lesson_of_poses(
         raise InputError(
             f"{len(marks)} poses are more than the {MOST_POSES} that a lesson can hold"
         )
+    if not all(0 < len(text.strip()) <= 100 for text in (name, *dict(marks))):
+        raise InputError("a name needs 1 to 100 characters")
+    poses = [teach_pose(take, *mark) for mark in sorted(marks, key=lambda mark: mark[1])]
+    side: Side = "either" if either_side else "shown"
+    shown = [Element(pose.name, hold=_hold(take, pose), side=side) for pose in poses]
     return Lesson(
-        name=name,
+        plan=plan_of(name, shown, any_order=any_order),
         tracker=take.tracker,
-        poses=[teach_pose(take, *mark) for mark in sorted(marks, key=lambda mark: mark[1])],
-        any_order=any_order,
-        either_side=either_side,
+        poses=_most_typical(poses),
         model=model or shipped_model(),
     )
 
@@ -53,12 +56,12 @@ def teach_pose(take: Recording, name: str, time: float) -> Pose:
     """The pose that a cleaned take shows at `time` seconds."""
     if not take.times[0] - _NEAR_MARK <= time <= take.times[-1] + _NEAR_MARK:
         raise InputError(f"{name}@{time:g} is outside the recording's {take.times[-1]:.1f} s")
-    take, limbs = _while_seen(take)
+    take, limbs = limbs_while_seen(take)
     if not len(take) or np.abs(take.times - time).min() > _NEAR_MARK:
         raise InputError(f"{name}@{time:g}: nobody is tracked at that moment")
     mark = _turning_point(take.times, limbs, time)
     shown = float(take.times[mark])
-    elsewhere = take.times[:mark][_chords(limbs[:mark], limbs[mark]) > _STILL]
+    elsewhere = take.times[:mark][chords(limbs[:mark], limbs[mark]) > _STILL]
     held = shown - elsewhere[-1] if len(elsewhere) else 0.0
     skipped = max(held - _LONGEST_HOLD, 0.0) * (DEMONSTRATION_TIMES < -0.3)
     demonstration = take.nearest(shown + DEMONSTRATION_TIMES - skipped)
@@ -68,27 +71,26 @@ def teach_pose(take: Recording, name: str, time: float) -> Pose:
     return Pose(name, demonstration, confidence, shown)
 
 
-def propose_poses(take: Recording) -> list[tuple[str, float]]:
-    """Names and times of the moments furthest from the teacher's own stance; repeats are merged."""
-    take, limbs = _while_seen(take)
-    groups: list[list[int]] = []
-    if len(take):
-        stance = limbs[_chords(limbs, STANDING_LIMBS).argmin()]
-        sizes = _chords(limbs, stance)
-        for peak in _peaks(sizes):
-            if (
-                groups
-                and _cosine(limbs[peak] - stance, limbs[groups[-1]].mean(axis=0) - stance) > _REPEAT
-            ):
-                groups[-1].append(peak)
-            else:
-                groups.append([peak])
-    if not groups:
-        raise InputError("no pose stands out in this recording; mark one with --pose NAME@SECONDS")
-    return [
-        (f"pose_{number}", float(take.times[group[len(group) // 2]]))
-        for number, group in enumerate(groups, 1)
-    ]
+def _hold(take: Recording, pose: Pose) -> float:
+    """Seconds, measured as an attempt's are."""
+    take, limbs = limbs_while_seen(take.between(pose.time - 120, pose.time + 120))
+    is_out = ~(Excursion.of(limb_directions(pose.demonstration)).progress(limbs) > 1 - HELD)
+    before, after = (
+        take.times[is_out & (take.times < pose.time)],
+        take.times[is_out & (take.times > pose.time)],
+    )
+    return round(float(after.min(initial=take.times[-1]) - before.max(initial=take.times[0])), 1)
+
+
+def _most_typical(poses: list[Pose]) -> list[Pose]:
+    """Every demonstration costs time on each frame, so of many of one pose only a few are kept."""
+    kept = []
+    for name in dict.fromkeys(pose.name for pose in poses):
+        own = [pose for pose in poses if pose.name == name]
+        limbs = limb_directions(np.array([pose.demonstration[MARK] for pose in own]))
+        oddness = chords(limbs[:, None], limbs).sum(axis=1)
+        kept += [own[index] for index in oddness.argsort()[:_MOST_DEMONSTRATIONS]]
+    return kept
 
 
 def _turning_point(times: Array, limbs: Array, time: float) -> int:
@@ -99,40 +101,23 @@ def _turning_point(times: Array, limbs: Array, time: float) -> int:
         limbs[times.searchsorted(times[rows] + shift).clip(max=len(times) - 1)]
         for shift in (-0.15, 0.15)
     )
-    speeds, late = _chords(before, after), np.abs(times[rows] - time)
+    speeds, late = chords(before, after), np.abs(times[rows] - time)
     is_slow = speeds < max(_MOVING, 0.45 * speeds.max())
     if is_slow[late.argmin()] or speeds[late.argmin()] > _SWING or not is_slow.any():
         return int(rows[late.argmin()])
     # Between the pose and standing, the pose is the likelier meaning.
-    cost = late + 0.5 * speeds / speeds.max() - 0.25 * _chords(limbs[rows], STANDING_LIMBS)
+    cost = late + 0.5 * speeds / speeds.max() - 0.25 * chords(limbs[rows], STANDING_LIMBS)
     return int(rows[np.where(is_slow, cost, np.inf).argmin()])
 
 
-def _while_seen(take: Recording) -> tuple[Recording, Array]:
+def limbs_while_seen(take: Recording) -> tuple[Recording, Array]:
     limbs = limb_directions(take.joints)
     seen = limbs.any(axis=(1, 2))
     return take.where(np.asarray(seen)), limbs[seen]
 
 
-def _chords(limbs: Array, others: Array) -> Array:
+def chords(limbs: Array, others: Array) -> Array:
     """The distance between postures, over the limbs that both show."""
     shared = np.vecdot(limbs, limbs) * np.vecdot(others, others)
     chords: Array = np.sqrt(np.vecdot(np.sum((limbs - others) ** 2, axis=-1), shared))
     return chords
-
-
-def _cosine(a: Array, b: Array) -> float:
-    return float(np.sum(a * b) / np.sqrt(np.sum(a * a) * np.sum(b * b)))
-
-
-def _peaks(sizes: Array) -> list[int]:
-    peaks, valley, peak = [], sizes[0], 0
-    for index, size in enumerate(sizes):
-        if size > sizes[peak]:
-            peak = index
-        elif sizes[peak] - valley > _PROMINENCE and size < sizes[peak] - _PROMINENCE:
-            peaks.append(peak)
-            valley, peak = size, index
-        elif size < valley:
-            valley, peak = size, index
-    return [*peaks, peak] if sizes[peak] - valley > _PROMINENCE else peaks

@@ -8,6 +8,7 @@ import numpy as np
 
 from kinecoach.errors import InputError
 from kinecoach.lesson.file import Lesson
+from kinecoach.lesson.plan import Element, plan_of
 from kinecoach.motion.averages import mean_of
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording
@@ -70,9 +71,10 @@ def lesson_of_rhythm(name: str, demonstrations: Iterable[Demonstration]) -> Less
         reference = mean_of(np.array([mean_of(own.cycles) for own in found]))
         reference = shifted(reference, start := _start(reference, lead, is_gait))
     takes = [_take(own._replace(cycles=shifted(own.cycles, start))) for own in _pooled(found)]
-    rhythm = Rhythm(is_gait, takes, _beat(reference[_ANGLES], lead))
     return Lesson(
-        name=name, tracker=trackers.pop() if len(trackers) == 1 else "mixed", rhythm=rhythm
+        plan=plan_of(name, [Element(name)]),
+        tracker=trackers.pop() if len(trackers) == 1 else "mixed",
+        rhythms=[Rhythm(name, is_gait, takes, _beat(reference[_ANGLES], lead))],
     )
 
 
@@ -101,7 +103,7 @@ def _cut_into_cycles(samples: list[Sample], lead: Array) -> tuple[Harmonics, Arr
     extent = np.ptp(np.percentile(signal[seen], [2, 98])) if seen.any() else 0.0
     finder = TurnFinder(round(max(_SWING * extent, _LEAST_SWING) * 256))
     steps = zip(np.rint(stretch.times[seen] * SECOND), np.rint(signal[seen] * 256), strict=True)
-    turns = [cycle for time, value in steps if (cycle := finder.step(int(time), int(value)))]
+    turns = [three for time, value in steps if (three := finder.step(int(time), int(value)))]
     if not turns:
         return np.empty(0, np.complex128), np.empty(0)
     spans = np.array([(first.time, last.time) for first, _, last in turns]) / SECOND

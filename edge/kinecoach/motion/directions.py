@@ -5,7 +5,7 @@ They do not depend on the body's size, place or facing. A bone that is not seen 
 
 import numpy as np
 
-from kinecoach.motion.skeleton import PAPER_JOINTS, PARENTS, Array, Joint
+from kinecoach.motion.skeleton import PAPER_JOINTS, PARENTS, Array, Joint, other_side
 
 J = Joint
 LIMBS = {
@@ -24,14 +24,26 @@ LIMBS = {
 # Each end of a limb is the middle of two joints, or of one joint twice: (start and end, 2, limb).
 _LIMB_ENDS = np.array([[(end[0], end[-1]) for end in ends] for ends in LIMBS.values()])
 _LIMB_ENDS = _LIMB_ENDS.transpose(1, 2, 0).copy()
+_OTHER_LIMB = [list(LIMBS).index(other_side(name)) for name in LIMBS]
+_MIRROR_SIGNS = np.array([(1, -1, -1) if name == "shoulder_line" else (-1, 1, 1) for name in LIMBS])
 _PAPER_BONES = np.array([(PARENTS[joint], joint) for joint in PAPER_JOINTS[1:]]).T
 
 
 def limb_directions(joints: Array) -> Array:
     """Unit vectors (..., 10, 3) of LIMBS, from skeletons (..., 32, 3)."""
-    points = joints.take(_LIMB_ENDS, axis=-2)
-    ends = points[..., 0, :, :] + points[..., 1, :, :]
-    return _own_directions(ends[..., 1, :, :] - ends[..., 0, :, :], joints)
+    return _own_directions(_doubled_limbs(joints), joints)
+
+
+def limb_lengths(joints: Array) -> Array:
+    """Metres (..., 10); 0 where not seen."""
+    lengths: Array = np.nan_to_num(np.linalg.norm(_doubled_limbs(joints), axis=-1)) / 2
+    return lengths
+
+
+def mirrored_limbs(limbs: Array) -> Array:
+    """Directions (..., 10, 3), or changes of them, on the other side of the body."""
+    image: Array = limbs[..., _OTHER_LIMB, :] * _MIRROR_SIGNS
+    return image
 
 
 def paper_angles(joints: Array) -> Array:
@@ -45,6 +57,12 @@ def paper_angles(joints: Array) -> Array:
     angles[..., 1:, 0] = np.arctan2(x, z)
     angles[..., 1:, 1] = np.arctan2(y, np.hypot(x, z))
     return angles
+
+
+def _doubled_limbs(joints: Array) -> Array:
+    points = joints.take(_LIMB_ENDS, axis=-2)
+    ends = points[..., 0, :, :] + points[..., 1, :, :]
+    return ends[..., 1, :, :] - ends[..., 0, :, :]
 
 
 def _own_directions(bones: Array, joints: Array) -> Array:

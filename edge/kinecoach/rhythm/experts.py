@@ -47,7 +47,6 @@ class Match(NamedTuple):
     expert: str
     cycle: Harmonics  # the learner's, aligned with the experts'
     nearest: Harmonics  # that expert's, at the learner's pace
-    blend: Blend
 
 
 class Experts:
@@ -56,12 +55,12 @@ class Experts:
         self.means = np.array([take.mean for take in self.takes])
         self._paces = np.array([take.pace for take in self.takes])
         self._scatters = np.array([take.scatter[_ANGLES] for take in self.takes])
-        self._overall = mean_of(self.means[:, _ANGLES])
-        self._known = np.isfinite(self._overall[:, 0])
+        self.overall = mean_of(self.means[:, _ANGLES])
+        self._known = np.isfinite(self.overall[:, 0])
         # An angle counts for as much as people repeat it from stride to stride.
         self._weights = np.nan_to_num(1 / (mean_of(self._scatters**2).mean(1) + _LEAST_SCATTER**2))
 
-        filled = np.where(np.isnan(self.means[:, _ANGLES]), self._overall, self.means[:, _ANGLES])
+        filled = np.where(np.isnan(self.means[:, _ANGLES]), self.overall, self.means[:, _ANGLES])
         vectors = self._vectors(filled)
         self._flat = vectors.reshape(len(vectors), -1).astype(np.float32)
         self._squares = np.sum(vectors**2, axis=2)
@@ -88,19 +87,18 @@ class Experts:
         return Blend(slower, faster, (nearest - low) / np.maximum(high - low, 1e-9), gaps)
 
     def match(self, cycle: Harmonics, pace: float) -> Match:
-        cycle = shifted(cycle, best_shift(cycle[_ANGLES], self._overall, self._weights))
+        cycle = shifted(cycle, best_shift(cycle[_ANGLES], self.overall, self._weights))
         shared = self._known & np.isfinite(cycle[_ANGLES, 0])
         vector = self._vectors(cycle[_ANGLES]).ravel().astype(np.float32)
         # Squared distances, less the learner's own square: to each take, then to each blend.
         to_takes = self._squares @ shared - 2 * (self._flat @ vector)
-        blend = self.at_pace(pace)
-        slower, faster, share, _ = blend
+        slower, faster, share, _ = self.at_pace(pace)
         distances = (1 - share) * to_takes[slower] + share * to_takes[faster]
         best = np.argmin(distances - share * (1 - share) * (self._spans @ shared)[slower])
         nearest = (1 - share[best]) * self.means[slower[best]] + share[best] * self.means[
             faster[best]
         ]
-        return Match(self.takes[slower[best]].expert, cycle, nearest, blend)
+        return Match(self.takes[slower[best]].expert, cycle, nearest)
 
     def band(self, pace: float) -> tuple[Array, Array]:
         """The experts' mean and standard deviation (channels, SCATTER_POINTS) at a pace."""
@@ -113,5 +111,5 @@ class Experts:
     def _vectors(self, cycles: Harmonics) -> Array:
         """Real vectors (..., channels, n) whose distance is the weighted RMS over the phase."""
         scale = np.sqrt(self._weights[:, None] * np.where(ORDERS, 0.5, 1.0))
-        vectors: Array = np.nan_to_num(((cycles - self._overall) * scale).view(np.float64))
+        vectors: Array = np.nan_to_num(((cycles - self.overall) * scale).view(np.float64))
         return vectors

@@ -3,11 +3,12 @@
 The reference is all experts, never the nearest one, who might share the learner's fault.
 """
 
+from math import isfinite
 from typing import NamedTuple
 
 import numpy as np
 
-from kinecoach.motion.faults import CLEARLY_WITHIN, Fault, Verdict, score_of
+from kinecoach.motion.findings import Finding
 from kinecoach.motion.skeleton import Array
 from kinecoach.rhythm import gait
 from kinecoach.rhythm.checkpoints import ANY_RHYTHM, GAIT, Checkpoints
@@ -68,8 +69,8 @@ class Judge:
         asymmetry = np.where(np.abs(mean[1]) > least[1], mean[1], 0.0)
         return Norms(mean[0], tolerance[0], asymmetry, tolerance[1])
 
-    def judge(self, cycle: Harmonics, norms: Norms, observed: Array) -> Verdict:
-        """`observed` is as in a Stretch."""
+    def compare(self, cycle: Harmonics, norms: Norms, observed: Array) -> list[Finding]:
+        """At each checkpoint that was well tracked; `observed` is as in a Stretch."""
         opposite = self._checkpoints.opposite
         values, phases = self._checkpoints.read(cycle)
         values[observed[self._checkpoints.channels] < _OBSERVED] = np.nan
@@ -81,14 +82,9 @@ class Judge:
         by_side = np.abs(lopsided) / norms.asymmetry_tolerance > np.abs(off) / norms.tolerance
         degrees = np.where(by_side, lopsided, off)
         tolerances = np.where(by_side, norms.asymmetry_tolerance, norms.tolerance)
-        ratios = np.abs(degrees) / tolerances
-        worst: dict[str, Fault] = {}
-        for i in sorted(np.flatnonzero(ratios > 1), key=ratios.__getitem__):
-            point = self._checkpoints.points[i]
-            phase = float(phases[i]) if np.isfinite(phases[i]) else None
-            worst[point.angle] = Fault(
-                point.angle, float(degrees[i]), float(tolerances[i]), point.moment, phase
-            )
-        angles = [point.angle for point in self._checkpoints.points]
-        doubtful = {angles[i] for i in np.flatnonzero(~(ratios < CLEARLY_WITHIN))}
-        return Verdict(score_of(ratios), list(worst.values()), set(angles) - doubtful)
+        columns = self._checkpoints.points, degrees.tolist(), tolerances.tolist(), phases.tolist()
+        return [
+            Finding(point.angle, size, tolerance, point.moment, phase if isfinite(phase) else None)
+            for point, size, tolerance, phase in zip(*columns, strict=True)
+            if isfinite(size)
+        ]

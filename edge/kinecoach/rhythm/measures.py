@@ -55,21 +55,20 @@ class SessionMeasures:
         self._count = 0
         self._cycles, self._curves, self._numbers = _Moments(), _Moments(), _Moments()
 
-    def add(self, cycle: Harmonics, period: float, pace: float, leg: float, score: float) -> None:
+    def add(self, cycle: Harmonics, period: float, pace: float, leg: float) -> None:
         self._count += 1
         self._cycles.add(cycle)
         self._curves.add(curves(cycle, SCATTER_POINTS))
-        self._numbers.add(np.array([period, pace, leg, score]))
+        self._numbers.add(np.array([period, pace, leg]))
 
-    def summary(self, experts: Experts) -> RhythmSummary | None:
-        if not self._count:
-            return None
-        period, pace, leg_length, score = self._numbers.mean.tolist()
+    def summary(self, experts: Experts, review: dict[str, Any]) -> RhythmSummary:
+        """After at least one cycle."""
+        period, pace, leg_length = self._numbers.mean.tolist()
         period_sd = float(self._numbers.sd[0])
         return RhythmSummary(
             **_measures(self._cycles.mean, period, leg_length, self._is_gait),
+            **review,
             cycles=self._count,
-            mean_score=round(score, 2),
             period=round(period, 4),
             period_sd=round(period_sd, 4),
             period_cv=round(100 * period_sd / period, 2),

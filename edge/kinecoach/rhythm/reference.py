@@ -28,6 +28,7 @@ class Take(Struct, frozen=True):
 
 
 class Rhythm(Struct, frozen=True):
+    name: str
     is_gait: bool  # the legs alternate, as in walking and running
     takes: Annotated[list[Take], Meta(min_length=1)]
     beat: Beat  # stored as integers, so that every machine starts from the same bits

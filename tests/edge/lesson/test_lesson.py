@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from kinecoach.errors import InputError
 from kinecoach.lesson.file import BUILT_IN, load_lesson, save_lesson
-from kinecoach.lesson.poses import propose_poses, teach_pose
-from kinecoach.motion.cleaning import cleaned
+from kinecoach.lesson.poses import teach_pose
 from kinecoach.sources.simulated import SimulatedLearner
 from tests.support import pose_lesson, rhythm_lesson
 
@@ -38,15 +37,6 @@ def test_a_failed_write_leaves_the_old_lesson(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="no space"):
         save_lesson(load_lesson("running"), path)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
-
-
-def test_poses_are_proposed_in_order_with_repeats_merged():
-    teacher = SimulatedLearner().stand(1)
-    for pose in ("squat", "squat", "squat", "arms_out", "knee_lift"):
-        teacher.exercise(pose).stand(0.5)
-    times = [time for _, time in propose_poses(cleaned(teacher.record()))]
-    expected = [teacher.repetitions[index].reached + 0.2 for index in (1, 3, 4)]
-    assert times == pytest.approx(expected, abs=0.4)
 
 
 @pytest.mark.parametrize(("time", "cause"), [(2, "only standing"), (5, "nobody"), (99, "outside")])

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from kinecoach.motion.angles import ANGLE_INDEX, ANGLE_NAMES, joint_angles, well_tracked
 from kinecoach.motion.directions import limb_directions, paper_angles
+from kinecoach.motion.posing import skeletons
 from kinecoach.motion.rotations import about
 from kinecoach.motion.skeleton import PAPER_JOINTS, Joint, mirrored, other_side
-from kinecoach.sources.simulated.body import skeletons
 
 POSABLE = [name for name in ANGLE_NAMES if "elevation" not in name]
 postures = st.fixed_dictionaries(

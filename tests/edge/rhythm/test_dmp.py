@@ -107,7 +107,10 @@ def test_no_input_overflows(seed, steps):
 
 @given(st.integers(0, 2**32), st.sampled_from([1.0, 30.0, 1e4]))
 def test_noise_gives_the_tracker_only_ordered_whole_numbers(seed, size):
-    random, tracker = np.random.default_rng(seed), StrideTracker(load_lesson("running").rhythm.beat)
+    random, tracker = (
+        np.random.default_rng(seed),
+        StrideTracker(load_lesson("running").rhythms[0].beat),
+    )
     times = np.cumsum(random.integers(0, 70_000, 200)).tolist()
     strides = [s for t in times for s in tracker.step(t, *quantised(random.normal(0, size, SIZE)))]
     assert all(type(s.start) is type(s.end) is int and s.start < s.end for s in strides)

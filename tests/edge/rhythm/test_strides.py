@@ -85,7 +85,7 @@ def test_any_repeated_movement_can_be_a_rhythm():
 
 def test_the_summary_has_what_a_gait_lab_reports():
     run = SimulatedLearner().run(20, period=0.75, faults={"right_knee_flexion": -20}).record()
-    rhythm = coached(LESSON, run.between(2, 18), Summary)[0].rhythm
+    rhythm = coached(LESSON, run.between(2, 18), Summary)[0].rhythms["rhythm"]
     assert rhythm.cadence == pytest.approx(160, abs=0.5)
     assert rhythm.period_cv < 1
     left, right = (rhythm.angles[f"{side}_knee_flexion"] for side in ("left", "right"))
@@ -114,7 +114,7 @@ def test_memory_stays_flat():
     early, late = memory_after(0, 40), memory_after(40, 120)
     tracemalloc.stop()
     assert late - early < 20_000
-    assert coach.finish()[-1].rhythm.cycles >= 157
+    assert coach.finish()[-1].rhythms["rhythm"].cycles >= 157
 
 
 @pytest.mark.parametrize("change", [0, 0.1, -0.1])
@@ -178,4 +178,7 @@ def test_a_badly_tracked_knee_is_not_corrected():
     run = SimulatedLearner().run(10, faults={"left_knee_flexion": -25}).record()
     assert coached(LESSON, run, Feedback)[0].angle == "left_knee_flexion"
     guessed = np.where(np.arange(32) == 20, 0.5, run.confidence)
-    assert coached(LESSON, replace(run, confidence=guessed), Feedback) == []
+    cues = coached(LESSON, replace(run, confidence=guessed), Feedback)
+    assert [(cue.angle, cue.text) for cue in cues] == [
+        (None, "Turn toward the camera, I can't see your left leg well")
+    ]

@@ -8,8 +8,8 @@ from kinecoach.errors import InputError
 from kinecoach.files import reading
 from kinecoach.formats import read_recording
 from kinecoach.formats.table import number, table_rows
+from kinecoach.tables import text_of, write_table
 from kinecoach_train.datasets.labelled import Labelled, Mark
-from kinecoach_train.tables import text_of, write_table
 
 COLUMNS = ("recording", "person", "pose", "time", "mark")
 _SPELLINGS = {"time (s)": "time", "time_s": "time", "seconds": "time", "file": "recording"}

@@ -9,11 +9,11 @@ from scipy.stats import wilcoxon
 from kinecoach.errors import InputError
 from kinecoach.motion.averages import mean_of
 from kinecoach.motion.skeleton import Array
+from kinecoach.tables import write_table
 from kinecoach_train.evaluation import pictures
 from kinecoach_train.evaluation.scoring import Scores, Trial, frame_scores, run_trials
 from kinecoach_train.keypose.corpus import Corpus
 from kinecoach_train.keypose.saved import Trained
-from kinecoach_train.tables import write_table
 
 _TEACHERS = 4
 

@@ -52,7 +52,7 @@ def generate_episodes(count: int, seed: int) -> Episodes:
     for index, part in enumerate(tqdm(parts, "inventing movements", len(seeds), disable=None)):
         if index == 0:
             whole = Episodes(*(np.empty((len(seeds) * _PART, *c.shape[1:]), c.dtype) for c in part))
-        for column, values in zip(whole, part, strict=True):
+        for column, values in zip(map(np.asarray, whole), part, strict=True):
             column[index * _PART : (index + 1) * _PART] = values
     return whole
 

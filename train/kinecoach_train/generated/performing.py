@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from kinecoach.keypose.features import RATE
 from kinecoach.motion.directions import limb_directions
+from kinecoach.motion.posing import skeletons
 from kinecoach.motion.skeleton import Array
-from kinecoach.sources.simulated.body import skeletons
 from kinecoach.sources.simulated.movements import ease, gait_angles
 from kinecoach_train.generated import postures as body
 from kinecoach_train.generated.postures import (
@@ -171,7 +171,9 @@ def _in_own_style(random: Generator, movement: Movement, as_teacher: bool) -> Ar
     postures += stance
 
     if not as_teacher and random.random() < _FAULTY:  # a bad attempt is still an attempt
-        postures[2:, random.integers(len(ANGLES))] += random.choice((-1, 1)) * random.uniform(20, 48)
+        postures[2:, random.integers(len(ANGLES))] += random.choice((-1, 1)) * random.uniform(
+            20, 48
+        )
 
     # What does no work is apt to join in: a step and a lean, or arms thrown out for balance.
     joining = [*TRUNK, *LEGS] if movement.arms_matter else [*TRUNK, *ARMS]

@@ -10,7 +10,9 @@ from kinecoach.keypose.detector import Detector
 from kinecoach.keypose.model import PoseModel, shipped_model
 from kinecoach.keypose.pose import Pose
 from kinecoach.lesson.file import Lesson
-from kinecoach.lesson.poses import propose_poses, teach_pose
+from kinecoach.lesson.plan import watched_poses
+from kinecoach.lesson.poses import lesson_of_poses, teach_pose
+from kinecoach.lesson.proposing import propose_poses
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording
 from kinecoach_train.datasets.label_table import Entry, read_label_table, write_label_table
@@ -52,11 +54,13 @@ class Workbench:
     def proposals(self, name: str) -> list[Mark]:
         """Attempts at the lesson's poses; or at those marked so far; or at what stands out."""
         recording = self.recording(name)
-        poses = self._lesson.poses if self._lesson else self._marked_poses()
-        if self._lesson and self._lesson.either_side:
-            poses = poses + [pose.mirrored() for pose in poses]
+        poses = (
+            watched_poses(self._lesson.poses, self._lesson.plan.routine)
+            if self._lesson
+            else self._marked_poses()
+        )
         try:
-            poses = poses or [teach_pose(recording, *mark) for mark in propose_poses(recording)]
+            poses = poses or lesson_of_poses("found", recording, propose_poses(recording)).poses
         except InputError:
             return []
         detector = Detector(
@@ -66,7 +70,7 @@ class Workbench:
         early = 0.5 if self.kind == "onset" else 0.0
         return [
             Mark(poses[track].name, round(max(time - early * hold, 0.0), 3), self.kind)
-            for track, time, hold, _ in sightings + detector.finish()
+            for track, time, hold, *_ in sightings + detector.finish()
         ]
 
     def _marked_poses(self) -> list[Pose]:

@@ -13,10 +13,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from kinecoach.motion.skeleton import Array
 from kinecoach.rhythm.basis import weights_for
 from kinecoach.rhythm.cycles import Harmonics, best_shift, curves, fit_cycle, shifted, waves
+from kinecoach.tables import write_table
 from kinecoach_train.figures import panels
 from kinecoach_train.rhythm import paper_dmp
 from kinecoach_train.rhythm.runs import SHORTEST, Run
-from kinecoach_train.tables import write_table
 
 _NEIGHBOURS = 5
 _LONGEST_FOR_DTW = 3.0  # seconds; its cost grows with the square of the length

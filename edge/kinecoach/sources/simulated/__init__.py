@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from kinecoach.motion.posing import skeletons
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.rotations import about
 from kinecoach.motion.skeleton import Array
-from kinecoach.sources.simulated.body import skeletons
 from kinecoach.sources.simulated.movements import EXERCISES, STANDING, ease, gait_angles
 
 _Angles = dict[str, Array]

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from math import isnan
 from pathlib import Path
 
@@ -11,11 +12,15 @@ from kinecoach.files import replacing
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
-def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    text = io.StringIO()
-    csv.writer(text).writerows([_cell(value) for value in row] for row in (header, *rows))
+def write_table(path: Path, header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
     with replacing(path) as file:
-        file.write(text.getvalue().encode())
+        file.writelines(table_lines(chain([header], rows)))
+
+
+def table_lines(rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    for row in rows:
+        csv.writer(line := io.StringIO()).writerow(map(_cell, row))
+        yield line.getvalue().encode()
 
 
 def text_of(cell: str) -> str:

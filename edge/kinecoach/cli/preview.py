@@ -1,0 +1,35 @@
+"""Showing a teacher what a lesson holds."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from kinecoach.coaching.lines import printable
+from kinecoach.files import replacing
+from kinecoach.lesson.checks import problems_of
+from kinecoach.lesson.file import Lesson, save_lesson
+from kinecoach.lesson.overview import captions_of, figures_of, routine_of
+from kinecoach.pictures.braille import sketch
+from kinecoach.pictures.svg import sheet_svg
+
+
+def show(lesson: Lesson) -> None:
+    figures = figures_of(lesson)
+    for name, caption in captions_of(lesson).items():
+        if sys.stdout.isatty():
+            click.echo("\n".join(["", *sketch(figures[name])]))
+        click.echo(printable(caption))
+    click.echo(printable(routine_of(lesson.plan)))
+    for problem in problems_of(lesson):
+        click.echo(printable(f"Check: {problem}."))
+
+
+def save_and_show(lesson: Lesson, path: Path) -> None:
+    """With a picture of its movements beside it."""
+    save_lesson(lesson, path)
+    picture = path.with_name(f"{path.name}.svg")
+    with replacing(picture) as file:
+        file.write(sheet_svg({printable(k): v for k, v in figures_of(lesson).items()}).encode())
+    show(lesson)
+    click.echo(f"Saved {path}; its picture is {picture}")

@@ -1,0 +1,119 @@
+"""Looking back over a session. Only sums are kept, so memory does not grow with its length."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from kinecoach.coaching.cues import Cues
+from kinecoach.coaching.standard import Standard, Verdict
+from kinecoach.events.summary import Practice, RecurringFault, Review
+from kinecoach.motion.findings import Finding
+from kinecoach.motion.skeleton import other_side
+
+_RECURS = 0.25  # the share of repetitions, and at least two, that make a fault a recurring one
+_WENT_WELL = 0.9
+_LEAST_FOR_DRIFT = 5  # repetitions
+_DRIFTS = 5.0  # degrees
+_MOST_TO_PRACTISE = 3
+
+
+class _Trend:
+    """A straight line through values over time."""
+
+    def __init__(self) -> None:
+        self.count, self.total = 0, 0.0
+        self._first = self._last = self._times = self._squares = self._products = 0.0
+        self._value_squares = 0.0
+
+    def add(self, time: float, value: float) -> None:
+        self._first = self._first if self.count else time
+        self._last = since = time - self._first
+        self.count += 1
+        self.total += value
+        self._times += since
+        self._squares += since * since
+        self._products += since * value
+        self._value_squares += value * value
+
+    @property
+    def change(self) -> float:
+        """From the first time to the last; 0 unless the slope is twice its standard error."""
+        if self.count < _LEAST_FOR_DRIFT or not self._last:
+            return 0.0
+        spread = self._squares - self._times**2 / self.count
+        slope = (self._products - self._times * self.total / self.count) / spread
+        explained = slope**2 * spread
+        rest = self._value_squares - self.total**2 / self.count - explained
+        return slope * self._last if explained > 4 * rest / (self.count - 2) else 0.0
+
+
+class Tally:
+    """Of one pose or rhythm."""
+
+    def __init__(self, standard: Standard, cues: Cues) -> None:
+        self._standard, self._cues = standard, cues
+        self._scores, self.best = _Trend(), 0.0
+        self._angles: defaultdict[tuple[str, str], _Trend] = defaultdict(_Trend)  # and moment
+        self._judged: Counter[str] = Counter()
+        self._faults: dict[tuple[str, bool, str], tuple[int, float, float]] = {}  # count and sums
+
+    @property
+    def count(self) -> int:
+        return self._scores.count
+
+    def add(self, time: float, score: float, verdict: Verdict) -> None:
+        self._scores.add(time, score)
+        self.best = max(self.best, score)
+        for one in verdict.findings:
+            self._judged[one.angle] += 1
+            self._angles[one.angle, one.moment].add(time, one.degrees)
+        for way, one in verdict.faults.items():
+            count, degrees, tolerance = self._faults.get((*way, one.moment), (0, 0.0, 0.0))
+            sums = count + 1, degrees + one.degrees, tolerance + one.tolerance
+            self._faults[*way, one.moment] = sums
+
+    def review(self, moving: Iterable[str]) -> dict[str, Any]:
+        """The fields of a Review. Only the `moving` angles are praised."""
+        faulty: Counter[str] = Counter()
+        recurring = []
+        for (angle, _, moment), (count, degrees, tolerance) in self._faults.items():
+            faulty[angle] += count
+            if count >= max(2, _RECURS * self._judged[angle]):
+                mean = Finding(angle, degrees / count, tolerance / count, moment)
+                recurring.append(
+                    RecurringFault(
+                        angle=angle,
+                        degrees=round(mean.degrees, 1),
+                        moment=moment,
+                        count=count,
+                        weight=round(mean.severity * count / self.count, 2),
+                        text=self._cues.text_for(self._standard, mean),
+                    )
+                )
+        changes = sorted(
+            ((t.change, a) for (a, _), t in self._angles.items()), key=lambda c: abs(c[0])
+        )
+        return {
+            "mean_score": round(self._scores.total / self.count, 2) if self.count else None,
+            "best_score": round(self.best, 2) if self.count else None,
+            "went_well": [
+                angle
+                for angle in moving
+                if self._judged[angle] and faulty[angle] <= (1 - _WENT_WELL) * self._judged[angle]
+            ],
+            "faults": sorted(recurring, key=lambda fault: -fault.weight),
+            "score_drift": round(self._scores.change, 1),
+            "drift": {
+                angle: round(change, 1) for change, angle in changes if abs(change) >= _DRIFTS
+            },
+        }
+
+
+def to_practise(reviews: Mapping[str, Review]) -> list[Practice]:
+    """The weightiest recurring faults. One that both sides share counts once."""
+    ranked = [(fault, name) for name, review in reviews.items() for fault in review.faults]
+    chosen: dict[tuple[str, str, bool], Practice] = {}
+    for fault, name in sorted(ranked, key=lambda pair: -pair[0].weight):
+        key = name, min(fault.angle, other_side(fault.angle)), fault.degrees > 0
+        chosen.setdefault(key, Practice(name, fault.angle, fault.degrees, fault.text))
+    return list(chosen.values())[:_MOST_TO_PRACTISE]

@@ -1,0 +1,85 @@
+"""What a screen shows of a session at this moment."""
+
+import numpy as np
+
+from kinecoach.coaching.coach import Coach
+from kinecoach.events.live import Live
+from kinecoach.motion.directions import limb_directions, limb_lengths
+from kinecoach.motion.figure import ADULT, figure_of
+from kinecoach.motion.parts import limb_of
+from kinecoach.motion.recording import LONGEST_GAP
+from kinecoach.motion.skeleton import Array
+
+_CUE_LASTS, _VERDICT_LASTS = 5.0, 6.0  # seconds on the screen
+_SETTLING = 0.1  # the share by which limb lengths follow each view
+
+
+class Scene:
+    def __init__(self, coach: Coach) -> None:
+        self._coach = coach
+        self._lengths: Array | None = None
+        self._limbs = np.zeros((len(ADULT), 3))
+
+    def view(self) -> Live | None:
+        """None before the first frame."""
+        coach, routine, words = self._coach, self._coach.routine, self._coach.cues.wording
+        if coach.frame is None:
+            return None
+        now, joints = coach.frame.time, coach.frame.joints
+        is_lost = now - coach.seen_at > LONGEST_GAP
+        if is_lost or coach.frame.confidence.any():  # through a brief drop-out the body stays
+            self._limbs = limb_directions(joints)
+        lengths = self._settled(limb_lengths(joints))
+
+        judged = [part.latest for part in (coach.poses, coach.rhythms) if part and part.latest]
+        at, last, verdict = max(judged, key=lambda one: one[0], default=(0.0, "", None))
+        due, following = routine.upcoming(), routine.upcoming(1)
+        doing = due.do if due else last or routine.elements[0].do
+        if is_pose := bool(coach.poses and doing in coach.poses.movements):
+            assert coach.poses
+            teacher = coach.poses.teacher(doing, due.side if due else "", self._limbs)
+            count = coach.poses.count(doing)
+        else:
+            assert coach.rhythms
+            teacher, count = (
+                coach.rhythms.teacher(doing, now, self._limbs),
+                coach.rhythms.count(doing),
+            )
+
+        deviations: dict[str, float] = {}
+        is_recent = verdict is not None and now - at < _VERDICT_LASTS
+        for one in (
+            sorted(verdict.findings, key=lambda f: f.severity) if verdict and is_recent else []
+        ):
+            deviations[limb_of(one.angle)] = round(one.degrees, 1)
+        cue = coach.cues.latest
+        cue = cue if cue and now - cue.t < _CUE_LASTS else None
+        cued = coach.cues.in_hand(last) if is_recent else []
+        done, in_set = routine.progress
+        return Live(
+            session=coach.session,
+            t=now,
+            learner=figure_of(self._limbs, lengths, is_planted=is_pose),
+            teacher=figure_of(teacher, lengths, is_planted=is_pose),
+            deviations=deviations,
+            cued=[limb_of(a) for a in ([cue.angle] if cue and cue.angle and not cued else cued)],
+            cue=words.say("nobody") if is_lost else cue.text if cue else "",
+            kind=cue.kind if cue and not is_lost else None,
+            doing=doing,
+            count=done if due else count,
+            goal=due.repetitions if due else None,
+            set=words.say("set", count=in_set, sets=routine.sets) if due and routine.sets else "",
+            next=words.say("next", movement=following.do)
+            if following and following is not due
+            else "",
+        )
+
+    def _settled(self, measured: Array) -> Array:
+        """Limbs that are not seen get an adult's proportions, at the learner's size."""
+        seen = measured > 0
+        if not seen.any():
+            return ADULT if self._lengths is None else self._lengths
+        measured = np.where(seen, measured, ADULT * measured[seen].sum() / ADULT[seen].sum())
+        before = measured if self._lengths is None else self._lengths
+        self._lengths = before + _SETTLING * (measured - before)
+        return self._lengths

@@ -1,0 +1,22 @@
+"""The picture of a session that the mirror shows and the `live` topic carries."""
+
+from msgspec import Struct
+
+from kinecoach.events import FeedbackKind
+from kinecoach.motion.figure import Figure
+
+
+class Live(Struct, kw_only=True):
+    session: str
+    t: float
+    learner: Figure  # empty with nobody in view
+    teacher: Figure  # at the learner's size
+    deviations: dict[str, float]  # degrees by limb, as last judged
+    cued: list[str]  # the limbs to work on
+    cue: str
+    kind: FeedbackKind | None
+    doing: str
+    count: int
+    goal: int | None
+    set: str  # this and `next` are sentences in the learner's language, or empty
+    next: str

@@ -1,0 +1,51 @@
+"""The parts of a `summary` event. Angles are in degrees."""
+
+from msgspec import Struct
+
+from kinecoach.motion.figure import Figure
+
+
+class RecurringFault(Struct, kw_only=True):
+    angle: str
+    degrees: float  # its mean size
+    moment: str  # for a rhythm, the phase: swing, stance, ...
+    count: int
+    weight: float  # its size in tolerances, times the share of repetitions that had it
+    text: str
+
+
+class Review(Struct, kw_only=True):
+    """Of one pose or rhythm. A drift runs from its first repetition to its last."""
+
+    mean_score: float | None
+    best_score: float | None
+    went_well: list[str]  # the working angles that were nearly always within tolerance
+    faults: list[RecurringFault]
+    score_drift: float  # 0 unless it stands out from the scatter
+    drift: dict[str, float]
+
+
+class PoseSummary(Review, kw_only=True):
+    attempts: int
+    angles: dict[str, float]  # the mean at the fullest moments
+    teacher_angles: dict[str, float]
+    moving: list[str]  # the angles that do the work, the largest movement first
+    best: dict[str, Figure]  # `teacher` and `learner`, on one standard body
+    weakest: dict[str, Figure]
+
+
+class StepSummary(Struct):
+    """One element of the routine, over all sets."""
+
+    step: str
+    done: int
+    skipped: int
+    attempts: int
+    mean_score: float | None
+
+
+class Practice(Struct):
+    movement: str
+    angle: str
+    degrees: float
+    text: str

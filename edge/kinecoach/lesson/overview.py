@@ -1,0 +1,37 @@
+"""A lesson in a few words and figures."""
+
+from kinecoach.keypose.features import MARK
+from kinecoach.lesson.file import Lesson
+from kinecoach.lesson.plan import Plan
+from kinecoach.motion.directions import limb_directions
+from kinecoach.motion.figure import Figure, figure_of
+from kinecoach.rhythm.postures import postures_of
+
+
+def figures_of(lesson: Lesson) -> dict[str, Figure]:
+    limbs = {one.name: limb_directions(one.demonstration[MARK]) for one in reversed(lesson.poses)}
+    for rhythm in lesson.rhythms:  # a gait at its longest step; anything else half way through
+        limbs[rhythm.name] = postures_of(rhythm.takes[0].mean, 2)[int(not rhythm.is_gait)]
+    return {name: figure_of(limbs[name]) for name in lesson.plan.practised}
+
+
+def captions_of(lesson: Lesson) -> dict[str, str]:
+    captions = {one.name: f"{one.name} at {one.time:.2f} s" for one in reversed(lesson.poses)}
+    for rhythm in lesson.rhythms:
+        experts = ", ".join(dict.fromkeys(take.expert for take in rhythm.takes))
+        cycles = sum(take.cycles for take in rhythm.takes)
+        period = sum(take.cycles * take.period for take in rhythm.takes) / cycles
+        count = f"{cycles} cycle{'s' * (cycles > 1)}"
+        captions[rhythm.name] = f"{rhythm.name}: {count} of about {period:.2f} s, by {experts}"
+    return {name: captions[name] for name in lesson.plan.practised}
+
+
+def routine_of(plan: Plan) -> str:
+    elements = [
+        one.do
+        + f" ×{one.repetitions}" * (one.repetitions > 1)
+        + f" held {one.hold:g} s" * (one.hold >= 1.5)
+        + f" ({one.side} side)" * (one.side != "shown")
+        for one in plan.routine
+    ]
+    return f"{'In any order' if plan.any_order else 'Routine'}: {', '.join(elements)}"

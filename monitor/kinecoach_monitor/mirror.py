@@ -1,0 +1,67 @@
+"""The virtual mirror: a page on this machine that shows the learner beside their teacher."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from kinecoach.coaching.wording import Wording
+from kinecoach.events import Event, Summary
+from kinecoach.events.live import Live
+from kinecoach_monitor.templating import TEMPLATES
+from kinecoach_monitor.web.guard import SameSiteOnly
+from kinecoach_monitor.web.serving import STATIC, served
+
+_REFRESH = 1 / 60  # seconds
+
+
+class Mirror:
+    """The frame loop only leaves its latest picture here; a slow browser skips some."""
+
+    def __init__(self, language: str) -> None:
+        self._words = Wording(language)
+        self._latest: tuple[str, object] | None = None
+        self._is_open = True
+
+    def show(self, live: Live) -> None:
+        self._latest = "live", live
+
+    def hear(self, event: Event) -> None:
+        if isinstance(event, Summary):
+            is_silent = event.prescription.get("measure_only")
+            advice = [] if is_silent else [one.text for one in event.practise]
+            self._latest = "closing", [self._words.say("ended"), *advice]
+
+    @contextmanager
+    def serving(self, port: int = 0) -> Iterator[str]:
+        routes = [Route("/", self._page), Route("/stream", self._stream), STATIC]
+        with served(
+            Starlette(routes=routes, middleware=[Middleware(SameSiteOnly)]), port
+        ) as address:
+            try:
+                yield address
+            finally:
+                self._is_open = False
+
+    def _page(self, _: Request) -> Response:
+        return HTMLResponse(TEMPLATES.get_template("mirror.html").render(words=self._words))
+
+    async def _stream(self, _: Request) -> Response:
+        return StreamingResponse(self._messages(), media_type="text/event-stream")
+
+    async def _messages(self) -> AsyncIterator[bytes]:
+        sent = None
+        while self._is_open or self._latest is not sent:
+            if (latest := self._latest) and latest is not sent:
+                sent = latest
+                yield b"event: %s\ndata: %s\n\n" % (
+                    latest[0].encode(),
+                    msgspec.json.encode(latest[1]),
+                )
+            await asyncio.sleep(_REFRESH)

@@ -1,0 +1,32 @@
+"""Pages' templates. Everything put into them is escaped."""
+
+from base64 import b64encode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from kinecoach.pictures.svg import overlay_svg
+
+
+def _as_image(svg: str) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+
+
+def _clock(seconds: float) -> str:
+    return "{:d}:{:02d}".format(*divmod(round(seconds), 60))
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters |= {
+    "as_image": _as_image,
+    "overlay": overlay_svg,
+    "clock": _clock,
+    "words": lambda name: name.replace("_", " "),
+    "whole": lambda number: "–" if number is None else f"{number:.0f}",
+    "signed": lambda number: f"{number:+.0f}".replace("-", "−"),
+}

@@ -1,0 +1,1 @@
+"""What the mirror and the monitor share as web servers."""
