@@ -144,11 +144,12 @@ def named(data):
 
 def proposed(data):
     print("Poses proposed in ten joined movements, as (movements found, extra poses) by person:")
-    people = sorted({one.person for one in ui_prmd(data)})
+    series = read_ui_prmd(data / "ui-prmd")
+    people = sorted({one.person for one in series})
     for first, count in ((0, 1), (4, 1), (2, 3), (0, 10)):
         results = []
         for person in people:
-            own = [one for one in ui_prmd(data) if one.person == person and one.correct]
+            own = [one for one in series if one.person == person and one.correct]
             take, ends = joined_movements(own, first, count)
             shown = {}
             for name, time in propose_poses(cleaned(take)):

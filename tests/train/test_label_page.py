@@ -61,12 +61,12 @@ def test_marking_from_the_keyboard(address, page, tmp_path):
 
     table = read_label_table(tmp_path / "labels.csv")
     assert [(name, entry.person) for name, entry in table.items()] == [
-    ("anna_1.csv", "anna"),
-    ("ben_1.csv", "ben"),
+        ("anna_1.csv", "anna"),
+        ("ben_1.csv", "ben"),
     ]
     for entry in table.values():
-    assert [mark.time for mark in entry.marks] == pytest.approx([2.1, 5.3, 8.5], abs=0.2)
-    assert {(mark.pose, mark.kind) for mark in entry.marks} == {(NAME, "climax")}
+        assert [mark.time for mark in entry.marks] == pytest.approx([2.1, 5.3, 8.5], abs=0.2)
+        assert {(mark.pose, mark.kind) for mark in entry.marks} == {(NAME, "climax")}
 
 
 def test_other_sites_and_bad_marks_are_refused(address, tmp_path):

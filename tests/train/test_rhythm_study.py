@@ -28,7 +28,7 @@ def test_table_1_of_the_paper(data, kinecoach, tmp_path):
 def test_the_study_on_a_researchers_own_walks(kinecoach, tmp_path):
     for name, knee in (("anna", 0), ("ben", -12)):
         for seed, period in enumerate((1.0, 1.2, 1.4)):
-            walk = SimulatedLearner(seed=seed).run(
+            walk = SimulatedLearner(seed=seed - knee).run(
                 8, gait="walking", period=period, faults={"left_knee_flexion": knee}
             )
             saved(walk.record().between(1, 7), tmp_path / f"{name}_{seed}.csv")

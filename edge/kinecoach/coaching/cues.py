@@ -15,7 +15,7 @@ from kinecoach.motion.skeleton import other_side
 _PERSISTENCE = 2  # repetitions in a row that must show a fault, or show it gone
 _PAUSE = 4.0  # seconds between any two cues
 _PAUSE_BEFORE_PRAISE = 2.0
-_REMINDER = 12.0  # seconds before the same thing is said again; doubled each time
+_REMINDER = 30.0  # seconds before the same thing is said again; doubled each time
 _ALIKE = 0.75  # the other side is named too if its fault is this share of the size
 
 

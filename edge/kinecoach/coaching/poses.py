@@ -102,7 +102,7 @@ class PoseCoach:
         events = self._events_of(sightings, frame.time)
         if still and held is not None and self._is_wanted(held):
             self._hold_judged_at = frame.time
-            events += self._cue(held, frame.time, self._judged(held, still)[1])
+            events += self._cue(held, frame.time, self._judged(held, still, still)[1])
         return events
 
     def interrupt(self, time: float) -> list[Event]:
@@ -151,8 +151,10 @@ class PoseCoach:
         pose, excursion = self._tracks[track]
         return any(one.accepts(pose, excursion.side) for one in self._routine.elements)
 
-    def _judged(self, track: int, frames: list[Frame]) -> tuple[dict[str, float], Verdict]:
-        angles, findings = self._judges[track].compare(frames)
+    def _judged(
+        self, track: int, frames: list[Frame], latest: list[Frame]
+    ) -> tuple[dict[str, float], Verdict]:
+        angles, findings = self._judges[track].compare(frames, latest)
         return angles, self._practices[self._tracks[track].pose].standard.verdict(findings)
 
     def _cue(self, track: int, now: float, verdict: Verdict) -> list[Feedback]:
@@ -173,10 +175,9 @@ class PoseCoach:
     def _attempt(self, sighting: Sighting, now: float) -> list[Event]:
         pose, excursion = self._tracks[sighting.track]
         practice = self._practices[pose]
-        angles, verdict = self._judged(sighting.track, sighting.frames)
-        score = form_score(
-            excursion, sighting, practice.standard.limbs, practice.standard.strictness
-        )
+        angles, verdict = self._judged(sighting.track, sighting.frames, sighting.latest)
+        standard, worst = practice.standard, max((f.severity for f in verdict.findings), default=0)
+        score = form_score(excursion, sighting, standard.limbs, standard.strictness, worst)
         listed = [
             one
             for one in verdict.findings

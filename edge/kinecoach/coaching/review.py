@@ -68,25 +68,25 @@ class Tally:
             self._judged[one.angle] += 1
             self._angles[one.angle, one.moment].add(time, one.degrees)
         for way, one in verdict.faults.items():
-            count, degrees, tolerance = self._faults.get((*way, one.moment), (0, 0.0, 0.0))
-            sums = count + 1, degrees + one.degrees, tolerance + one.tolerance
+            count, degrees, severity = self._faults.get((*way, one.moment), (0, 0.0, 0.0))
+            sums = count + 1, degrees + one.degrees, severity + one.severity
             self._faults[*way, one.moment] = sums
 
     def review(self, moving: Iterable[str]) -> dict[str, Any]:
         """The fields of a Review. Only the `moving` angles are praised."""
         faulty: Counter[str] = Counter()
         recurring = []
-        for (angle, _, moment), (count, degrees, tolerance) in self._faults.items():
+        for (angle, _, moment), (count, degrees, severity) in self._faults.items():
             faulty[angle] += count
             if count >= max(2, _RECURS * self._judged[angle]):
-                mean = Finding(angle, degrees / count, tolerance / count, moment)
+                mean = Finding(angle, degrees / count, abs(degrees) / severity, moment)
                 recurring.append(
                     RecurringFault(
                         angle=angle,
                         degrees=round(mean.degrees, 1),
                         moment=moment,
                         count=count,
-                        weight=round(mean.severity * count / self.count, 2),
+                        weight=round(severity / self.count, 2),
                         text=self._cues.text_for(self._standard, mean),
                     )
                 )

@@ -53,9 +53,6 @@ class Routine:
         if follows_stray and stray:
             events += self._count_at(place - 1, stray[1], time)
         events += self._count_at(place, score, time)
-        while self._counts[self._due] >= self._at(self._due).repetitions:
-            del self._counts[self._due]
-            self._due += 1
         if self.sets and (done := self._due // len(self.elements)) > due // len(self.elements):
             key = "set_done" if done < self.sets else "all_done"
             events += self._cues.announce(time, key, count=done, sets=self.sets)
@@ -118,6 +115,9 @@ class Routine:
             if place in self._passed_over:
                 self._passed_over.remove(place)
                 del self._counts[place]
+        while self._counts[self._due] >= self._at(self._due).repetitions:
+            del self._counts[self._due]
+            self._due += 1
         return events
 
     def _give_up(self, time: float) -> list[Event]:

@@ -33,6 +33,8 @@ class Visibility:
         if frame.time < self._due:
             return []
         self._due = frame.time + _GLANCE
+        if frame.confidence.max() <= PREDICTED:  # a repaired frame says nothing of any one limb
+            return []
         self._confidences.append(frame.confidence[self._joints].min(axis=1))
         if len(self._confidences) < _GLANCES or (self._confidences[-1] > PREDICTED).all():
             return []

@@ -20,8 +20,8 @@ class Deviation(Struct, omit_defaults=True):
 
 
 def deviations_of(faults: Iterable[Finding]) -> list[Deviation]:
-    """Faults as events list them: the largest first."""
-    ordered = sorted(faults, key=lambda fault: -abs(fault.degrees))
+    """Faults as events list them: the worst for its tolerance first."""
+    ordered = sorted(faults, key=lambda fault: -fault.severity)
     return [Deviation(fault.angle, round(fault.degrees, 1), fault.phase) for fault in ordered]
 
 

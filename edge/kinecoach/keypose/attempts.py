@@ -25,8 +25,8 @@ _LEAVING, _LEAVING_SPEED = 0.04, 0.35  # and so is a smaller one at this many sh
 _NOISE = 0.07  # as a chord of the limbs; no smaller fall means anything
 # A pose can be tried again below a share of the peak, with the model's distance above a limit.
 _BACK, _DOUBTED = 0.25, 1.2
-_PARTLY_BACK, _GONE = 0.6, 1.8
-_SOONEST = 0.3  # seconds
+_PARTLY_BACK, _GONE = 0.5, 1.8
+_SOONEST, _DOUBT_LASTS = 0.3, 0.06  # seconds; one odd frame is no return
 
 _LOOK_BACK = 12  # steps; the model may be sure only just after the fullest moment
 _APPROACH = 120  # steps among which the posture that an attempt started from is sought
@@ -53,6 +53,7 @@ class Sighting(NamedTuple):
     hold: float  # seconds
     frames: list[Frame]  # at the fullest moment
     origin: Array  # (10, 3) the limb directions that the learner started from
+    latest: list[Frame]  # the last few, in a row, which show how steady tracking was
 
     @property
     def limbs(self) -> Array:
@@ -102,10 +103,12 @@ class _Attempt:
         is_left = fall > _LEFT + noise or (is_falling and fall > max(_LEAVING, noise))
         return is_left or now - self.believed_at > _PATIENCE + self.dwell
 
-    def sighting(self) -> Sighting:
+    def sighting(self, latest: list[Frame]) -> Sighting:
         frames = [frame for _, frame in self._fullest]
         middle = (frames[0].time + self._fullest_at) / 2
-        return Sighting(self.track, middle, self.held_at - self._rise[0][1], frames, self._origin)
+        return Sighting(
+            self.track, middle, self.held_at - self._rise[0][1], frames, self._origin, latest
+        )
 
 
 class AttemptFinder:
@@ -129,6 +132,8 @@ class AttemptFinder:
         if self._not_returned_from:
             earlier = self._not_returned_from
             self._not_returned_from = [a for a in earlier if not self._has_returned(a, distances)]
+            if len(self._not_returned_from) < len(earlier):  # what came before is no new attempt
+                self._recent = deque([(frame, limbs)], maxlen=_LOOK_BACK)
         distances = self._with_priors(distances, frame.time)
         near = [] if min(distances) >= 1 else self._candidates(distances)
         if near and (self._open is None or self._gives_way(self._open, near, distances)):
@@ -153,6 +158,7 @@ class AttemptFinder:
     def finish(self) -> list[Sighting]:
         """End the open attempt, if any: also when the session ends or tracking is lost."""
         attempt, self._open = self._open, None
+        latest = [frame for frame, _ in self._recent]
         self._recent.clear()
         if attempt is None:
             return []
@@ -160,7 +166,7 @@ class AttemptFinder:
             self._not_returned_from = []
         self._not_returned_from.append(attempt)
         self._repeating, self._repeating_until = attempt.track, attempt.held_at + _REPEAT_WITHIN
-        return [attempt.sighting()]
+        return [attempt.sighting(latest)]
 
     def _with_priors(self, raw: list[float], time: float) -> list[float]:
         distances = [_likelier(one, self._odds) for one in raw] if self._odds > 1 else raw.copy()
@@ -170,7 +176,12 @@ class AttemptFinder:
 
     def _has_returned(self, attempt: _Attempt, distances: list[float]) -> bool:
         frame, limbs = self._recent[-1]
-        if frame.time - attempt.held_at < _SOONEST or distances[attempt.track] < _DOUBTED:
+        if distances[attempt.track] < _DOUBTED:
+            attempt.believed_at = frame.time
+        if (
+            frame.time - attempt.held_at < _SOONEST
+            or frame.time - attempt.believed_at < _DOUBT_LASTS
+        ):
             return False
         progress = self._tracks[attempt.track].excursion.progress(limbs)
         share = _PARTLY_BACK if distances[attempt.track] > _GONE else _BACK

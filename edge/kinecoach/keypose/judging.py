@@ -7,6 +7,7 @@ import numpy as np
 from kinecoach.keypose.features import MARK
 from kinecoach.keypose.pose import Pose
 from kinecoach.motion.angles import ANGLE_INDEX, ANGLE_NAMES, SIDES, joint_angles, well_tracked
+from kinecoach.motion.averages import mean_of
 from kinecoach.motion.findings import Finding
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import Array
@@ -35,6 +36,7 @@ _TOLERANCE = np.array(
 _RAISED = 45.0  # degrees of elevation from which moving in an arm's own plane is raising it
 _HIGH = 130.0  # and from which a small move across that plane changes the angles a lot
 _TRUNK = ANGLE_INDEX["trunk_flexion"]
+_DOUBT = 9.0  # times the jitter; a tracker that jitters also errs for longer
 _MOVES = 0.4  # of the largest movement of any angle
 
 # A limb that stays put in the room while the trunk leans has a new angle, through no fault of its
@@ -55,6 +57,7 @@ class PoseJudge:
         skeletons = pose.demonstration[MARK - 1 : MARK + 2]
         self._references = {upright: _typical(skeletons, upright) for upright in (False, True)}
         self._trusted = well_tracked(pose.confidence)
+        self._jitter = _jitter(pose.demonstration[MARK - 9 : MARK + 10])
         self.angles = self._references[False]
         self.named = _named(self.angles)
         before = np.array([joint_angles(joints) for joints in pose.demonstration[::8]])
@@ -63,8 +66,13 @@ class PoseJudge:
         working = (i for i in np.argsort(-travel) if travel[i] > _MOVES * travel.max())
         self.moving = [ANGLE_NAMES[i] for i in working]  # the largest movement first
 
-    def compare(self, frames: list[Frame]) -> tuple[dict[str, float], list[Finding]]:
-        """The learner's angles in these frames, and how the well-tracked ones compare."""
+    def compare(
+        self, frames: list[Frame], latest: list[Frame]
+    ) -> tuple[dict[str, float], list[Finding]]:
+        """The learner's angles in these frames, and how the well-tracked ones compare.
+
+        `latest` are frames in a row from about then; an angle that jitters in them is doubted.
+        """
         skeletons = np.array([frame.joints for frame in frames])
         angles = compared = _typical(skeletons, upright=False)
         reference = self._references[False]
@@ -77,13 +85,23 @@ class PoseJudge:
             if abs(degrees[cause]) > _TOLERANCE[cause]:
                 low, high = sorted((0.0, sign * degrees[cause]))
                 degrees[consequence] -= np.clip(degrees[consequence], low, high)
+        doubts = _DOUBT * np.hypot(self._jitter, _jitter(np.array([one.joints for one in latest])))
+        columns = ANGLE_NAMES, degrees.tolist(), _TOLERANCE.tolist(), doubts.tolist()
         return _named(angles), [
-            Finding(name, size, tolerance, "raised" if name in raised else "")
-            for name, size, tolerance in zip(
-                ANGLE_NAMES, degrees.tolist(), _TOLERANCE.tolist(), strict=True
-            )
+            Finding(name, size, tolerance, "raised" if name in raised else "", doubt=doubt)
+            for name, size, tolerance, doubt in zip(*columns, strict=True)
             if isfinite(size + tolerance)
         ]
+
+
+def _jitter(skeletons: Array) -> Array:
+    """Degrees of noise in each angle. Third differences leave out the movement itself."""
+    steps = np.nan_to_num(np.diff(skeletons, axis=0, prepend=skeletons[:1] + 1))
+    fresh = skeletons[steps.any(axis=(1, 2))]  # a slow camera's frames come repeated
+    angles = np.array([joint_angles(joints) for joints in fresh]).reshape(-1, len(ANGLE_NAMES))
+    squares = np.nan_to_num(mean_of(np.diff(angles, 3, axis=0) ** 2))
+    jitter: Array = np.sqrt(squares / 20)
+    return jitter
 
 
 def _named(angles: Array) -> dict[str, float]:

@@ -20,11 +20,12 @@ _RATE = 10  # postures a second
 _SHORTEST, _LONGEST = 8, 200  # postures in an outing
 _REACH = 0.45  # the least chord over all limbs by which an outing stands out
 _TOWARD_STANDING = 0.4  # the worth of such an outing: between two squats, standing is no pose
+_CLEAR = 1.6  # times the jitter
 _CUT = 1.3  # a chord between two postures that means a cut in the recording
 _STILL, _HOLD = 0.2, 5  # a chord within which so many postures must stay
 _DISTINCT = 0.8  # the chord from standing and from its neighbours that makes a hold a pose
 # Two showings are one pose within a share of their size plus a multiple of the tracker's jitter.
-_SAME, _SAME_IN_A_ROW = (0.25, 1.5), (0.35, 2.0)
+_SAME, _SAME_IN_A_ROW = (0.2, 1.0), (0.4, 1.0)
 
 
 class _Showing(NamedTuple):
@@ -50,6 +51,9 @@ def propose_poses(take: Recording) -> list[tuple[str, float]]:
             )
             for start, peak, end in outings
         ]
+        # A slight last outing, roughly tracked, is the teacher finishing up.
+        if len(showings) > 1 and chords(*showings[-1][1:3]) < _CLEAR * showings[-1].roughness:
+            showings.pop()
         showings = sorted(showings + _holds(postures, outings), key=lambda one: one.row)
     if not showings:
         raise InputError("no pose stands out in this recording; mark one with --pose NAME@SECONDS")
@@ -111,7 +115,9 @@ def _holds(postures: Array, outings: list[tuple[int, int, int]]) -> list[_Showin
         is_inside = after < len(accounted) and accounted[after, 0] <= index
         nearby = accounted[after if is_inside else max(after - 1, 0) : after + 1].ravel()
         known = np.array([STANDING_LIMBS, *postures[nearby], *(one.pose for one in holds[-1:])])
-        if still and chords(known, postures[index]).min() > _DISTINCT:
+        # What the recording begins or ends in is no showing, unless it holds nothing else.
+        is_cut = outings and (rows[0] < _RATE or rows[-1] + _RATE >= len(is_still))
+        if still and not is_cut and chords(known, postures[index]).min() > _DISTINCT:
             holds.append(_Showing(index, postures[index], STANDING_LIMBS))
     return holds
 

@@ -52,7 +52,8 @@ def lesson_of_rhythm(name: str, demonstrations: Iterable[Demonstration]) -> Less
         trackers.add(recording.tracker)
         samples = [sample_of(frame) for frame in cleaned(recording)]
         if not found:
-            is_gait, lead = _lead(np.array([sample.angles for sample in samples]))
+            lag = max(int(recording.times.searchsorted(recording.times[0] + 0.2)), 1)
+            is_gait, lead = _lead(np.array([sample.angles for sample in samples]), lag)
         cycles, periods = _cut_into_cycles(samples, lead)
         if not len(cycles):
             raise InputError(
@@ -78,15 +79,16 @@ def lesson_of_rhythm(name: str, demonstrations: Iterable[Demonstration]) -> Less
     )
 
 
-def _lead(angles: Array) -> tuple[bool, Array]:
+def _lead(angles: Array, lag: int) -> tuple[bool, Array]:
     """Whether the legs alternate, and the sum of angles that swings once a cycle."""
     centred = np.nan_to_num(angles - mean_of(angles))
     centred[
         :, _ROUGH | (np.isfinite(angles).mean(axis=0) < 0.5 * np.isfinite(angles).mean(0).max())
     ] = 0
     covariance = centred.T @ centred / len(centred)
-    (left, both), (_, right) = covariance[np.ix_(_HIPS, _HIPS)]
-    if both < -0.3 * np.sqrt(left * right) and min(left, right) > 5.0**2:
+    changes = centred[lag:, _HIPS] - centred[:-lag, _HIPS]  # standing about has no say in these
+    (left, both), (_, right) = changes.T @ changes
+    if both < -0.3 * np.sqrt(left * right) and covariance[_HIPS, _HIPS].min() > 5.0**2:
         lead = np.zeros(len(CHANNELS))
         lead[_HIPS] = -1, 1
         return True, lead

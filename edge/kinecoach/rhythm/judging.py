@@ -15,7 +15,8 @@ from kinecoach.rhythm.checkpoints import ANY_RHYTHM, GAIT, Checkpoints
 from kinecoach.rhythm.cycles import Harmonics
 from kinecoach.rhythm.experts import Blend, Experts
 
-_SPREADS = 3.0  # standard deviations between experts that still pass
+# Standard deviations between experts that still pass: of an angle, and of its asymmetry.
+_SPREADS = np.array([[3.0], [2.2]])
 _FEW_EXPERTS = 0.25  # the least tolerance grows by this, divided by the number of experts,
 _OFF_PACE = 1.0  # and by this times the share by which the pace is outside theirs
 _BENEFIT_OF_DOUBT = 0.6  # in tolerances, for the side that errs toward strength

@@ -59,7 +59,7 @@ class StrideTracker:
         self._misfit = 0  # of the lead, averaged over an eighth of a cycle
         self._advanced = 0  # phase since the stride began
         self._start: int | None = None
-        self._reported_until = -LONGEST_CYCLE
+        self._reported = range(-LONGEST_CYCLE, -LONGEST_CYCLE)  # the last stride's microseconds
         self._spare: Stride | None = None  # the cycle locked on to, in case no stride follows it
 
     def step(self, time: int, angles: Integers, seen: NDArray[np.bool_]) -> list[Stride]:
@@ -140,8 +140,10 @@ class StrideTracker:
         return self._report(Stride(start, self._start, dmp.weights))
 
     def _report(self, stride: Stride) -> list[Stride]:
-        """Unless locking on again has gone over the same ground."""
-        if stride.start < self._reported_until - self._period // 4:
+        """Unless locking on again has gone over the same ground, or it spans a hesitation."""
+        period, gap = stride.end - stride.start, stride.start - self._reported.stop
+        is_sudden = 4 * period > 5 * len(self._reported) and gap < len(self._reported) // 2
+        if gap < -(self._period // 4) or is_sudden:
             return []
-        self._reported_until, self._spare = stride.end, None
+        self._reported, self._spare = range(stride.start, stride.end), None
         return [stride]

@@ -40,7 +40,7 @@ def test_one_thing_at_a_time_then_praise_then_the_next():
 
 
 def test_reminders_grow_rarer():
-    assert [count for count, _ in said([[KNEE]] * 40)] == [1, 5, 13, 29]
+    assert [count for count, _ in said([[KNEE]] * 40)] == [1, 11, 31]
 
 
 def test_a_wearable_is_told_where_and_how_hard():

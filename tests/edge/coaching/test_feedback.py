@@ -150,12 +150,24 @@ def test_the_teacher_is_fitted_to_the_learners_size_and_facing():
 @pytest.mark.parametrize(
     "name",
     ["tpose", "tpose_15fps", "turning_15fps", "walk_a", "walk_b", "walk_empty_frames",
-     "walk_flips", "walk_second_body", "walk_side_view"],
+     "walk_flips", "walk_side_view"],
 )  # fmt: skip
 def test_tracking_errors_in_real_recordings_draw_no_correction(data, name):
     teacher, other = (read_recording(data / f"azure-kinect/{n}.json") for n in ("walk_b", name))
     cues = coached(rhythm_lesson(teacher=teacher), other, Feedback)
     assert [one.text for one in cues if one.kind == "corrective"] == []
+
+
+def test_a_real_crouched_walk_is_told_from_an_upright_one(data):
+    """Model-labelled from its plotted angles: both knees stay bent by 30° and more."""
+    teacher, other = (
+        read_recording(data / f"azure-kinect/walk_{n}.json") for n in ("b", "second_body")
+    )
+    (summary,) = coached(rhythm_lesson(teacher=teacher), other, Summary)
+    assert {(one.angle.split("_")[1], one.degrees > 0) for one in summary.practise} == {
+        ("knee", True),
+        ("hip", True),
+    }
 
 
 def test_an_empty_view_is_drawn_as_nobody():

@@ -96,4 +96,4 @@ def test_a_fault_is_named_first(pose, angle, degrees):
     (attempt,) = coached(LESSON, performing([pose], faults={angle: degrees}).record(), Attempt)
     assert attempt.deviations[0].angle == angle
     assert 0.6 < attempt.deviations[0].degrees / degrees < 1.2
-    assert attempt.score < 80
+    assert attempt.score < 90

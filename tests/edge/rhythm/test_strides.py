@@ -151,7 +151,7 @@ def test_the_nearest_expert_does_not_excuse_a_fault():
 @pytest.mark.parametrize(
     ("name", "least", "period"),
     [("a", 1, 1.4), ("b", 2, 1.15), ("b_stiff_right_knee", 3, 1.5), ("empty_frames", 1, 1.1),
-     ("flips", 1, 1.2), ("second_body", 5, 1.1), ("side_view", 1, 1.15)],
+     ("flips", 1, 1.2), ("second_body", 5, 1.25), ("side_view", 1, 1.15)],
 )  # fmt: skip
 def test_real_kinect_walks_are_measured_and_not_corrected(data, name, least, period):
     walk = read_recording(data / f"azure-kinect/walk_{name}.json")
@@ -180,5 +180,5 @@ def test_a_badly_tracked_knee_is_not_corrected():
     guessed = np.where(np.arange(32) == 20, 0.5, run.confidence)
     cues = coached(LESSON, replace(run, confidence=guessed), Feedback)
     assert [(cue.angle, cue.text) for cue in cues] == [
-        (None, "Turn toward the camera, I can't see your left leg well")
+        (None, "Turn toward the camera, I can hardly see your left leg")
     ]

@@ -27,7 +27,7 @@ _MOST_AT_ONCE = 40_000  # frames in L-BFGS's one batch
 class PaperLoss:
     """The paper's sums, estimated from a batch. Without `teacher`, each batch draws new ones.
 
-    Frames in a pose are rare, so `positive_weight` above 1 keeps the threshold of 1 useful.
+    `positive_weight` moves the balance of recall and precision at the threshold of 1.
     """
 
     def __init__(

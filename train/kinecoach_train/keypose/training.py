@@ -33,10 +33,10 @@ PRETRAINING = Settings(9000, 2e-3)
 # The paper's were chosen on MSRC-12 by `python -m benchmarks.tuning`.
 DEFAULTS = {
     "one-shot": Settings(1500, 5e-4),
-    "relevance": Settings(60, 1.0, 0.4),
-    "attention": Settings(2000, 3e-3, 0.4),
-    "prototype": Settings(3000, 3e-2, 0.4, 0.1),
-    "prototype-attention": Settings(3000, 3e-2, 0.4, 0.1),
+    "relevance": Settings(60, 1.0, 0.1),
+    "attention": Settings(2000, 3e-2, 0.2),
+    "prototype": Settings(3000, 3e-2, 0.4, 0.0),
+    "prototype-attention": Settings(3000, 1e-2, 0.4, 0.1, 64),
 }
 
 

@@ -20,6 +20,7 @@ from kinecoach_train.rhythm.runs import SHORTEST, Run
 
 _NEIGHBOURS = 5
 _LONGEST_FOR_DTW = 3.0  # seconds; its cost grows with the square of the length
+_NOISE = 0.5  # degrees; smaller differences between runs are not blown up
 _STRETCH = 1.6  # periods; a longer run is cut into stretches, as its tempo drifts
 
 
@@ -80,7 +81,7 @@ def _aligned(cycles: list[Harmonics]) -> Harmonics:
 def _standardised(cycles: Harmonics) -> Array:
     """Curves in which each angle varies equally between runs. It uses no runner's name."""
     values = curves(cycles - cycles.mean(axis=0), 24)
-    standardised: Array = values / (values.std(axis=(0, 2), keepdims=True) + 0.1)
+    standardised: Array = values / (values.std(axis=(0, 2), keepdims=True) + _NOISE)
     return standardised
 
 
@@ -134,4 +135,4 @@ def _draw_figure(
                 (lines[run.runner],) = plot.plot(signal, color=colour, alpha=0.6, linewidth=1)
         axes[0].set_ylabel(f"{runs[0].channels[0]} (degrees)")
         if len(runners) <= 10:  # as many as there are colours
-            axes[-1].legend(lines.values(), lines, title="runner", loc="upper right")
+            axes[-1].legend(lines.values(), lines, title="runner", loc=(1.02, 0.4))
