@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import arguments, coached
-from benchmarks.ui_prmd import TAUGHT, joined_movements, lesson_from, ui_prmd
+from benchmarks.ui_prmd import TAUGHT, joined_movements, lesson_from
 from kinecoach.events import Attempt, Feedback
 from kinecoach.lesson.proposing import propose_poses
 from kinecoach.motion.angles import ANGLE_INDEX, SIDES, joint_angles
@@ -20,7 +20,14 @@ from kinecoach_train.datasets.ui_prmd import MOVEMENTS, read_ui_prmd
 TURNED = ["trunk_flexion", "trunk_side_bend"] + [
     f"{side}_{name}"
     for side in SIDES
-    for name in "knee_flexion hip_flexion hip_abduction elbow_flexion shoulder_flexion shoulder_abduction".split()
+    for name in [
+        "knee_flexion",
+        "hip_flexion",
+        "hip_abduction",
+        "elbow_flexion",
+        "shoulder_flexion",
+        "shoulder_abduction",
+    ]
 ]
 
 
@@ -72,8 +79,10 @@ def form(data):
 
 
 def turned(recording, angle, degrees, at):
-    """One joint, with all beyond it, turned about a fixed axis of the body; None where the posture
-    at time `at` does not let that change `angle` by about `degrees`, or it would bend a hinge back."""
+    """One joint, with all beyond it, turned about a fixed axis of the body.
+
+    None where the posture at time `at` does not let that change `angle` by about `degrees`.
+    """
     side, part = angle.split("_")[:2]
     pivot = Joint.PELVIS if side == "trunk" else Joint[f"{part}_{side}".upper()]
     beyond = [Joint.SPINE_NAVEL] if side == "trunk" else [pivot]

@@ -168,8 +168,8 @@ def speed(_):
                 lambda p=paper, k=prototypes: p.squared_distances(p.represent(window), *k).tolist(),
             )
         print(
-            f"Model step, 25 poses, µs (median, 99%): ours {ours.round(1)}; the paper's net in eager "
-            f"PyTorch, {name}, {theirs.round(1)}; {theirs[0] / ours[0]:.1f} times faster"
+            f"Model step, 25 poses, µs (median, 99%): ours {ours.round(1)}; the paper's net in "
+            f"eager PyTorch, {name}, {theirs.round(1)}; {theirs[0] / ours[0]:.1f} times faster"
         )
 
 

@@ -2,15 +2,16 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
 
-from kinecoach.link.address import BrokerAddress
+from benchmarks.processes import MonitorProcess, Mosquitto, free_port
 
 # Tests run two at a time; more threads than cores would only make them wait for each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -26,6 +27,13 @@ def _absent(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """Commands must neither read the developer's settings nor write into their folders."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.delenv("KINECOACH_SETTINGS", raising=False)
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real recordings."""
@@ -39,7 +47,12 @@ def program():
     """program("mosquitto") is the path of an installed program."""
 
     def find(name):
-        path = shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+        places = (
+            os.environ["PATH"],
+            "/usr/sbin",
+            *map(str, Path("/usr/lib/postgresql").glob("*/bin")),
+        )
+        path = shutil.which(name, path=os.pathsep.join(places))
         return path or _absent(f"{name} is not installed")
 
     return find
@@ -78,22 +91,44 @@ def page(program):
 
 @pytest.fixture
 def mosquitto(program, tmp_path):
-    """A real broker on a free loopback port, from the shipped settings. Call `start()`."""
-
-    class Broker:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            address = BrokerAddress(*probe.getsockname())
-        process = None
-
-        def start(self):
-            settings = (Path(__file__).parents[1] / "deploy" / "mosquitto.conf").read_text()
-            path = tmp_path / "mosquitto.conf"
-            path.write_text(settings.replace("1883", str(self.address.port)))
-            self.process = subprocess.Popen([executable, "-c", path], stderr=subprocess.DEVNULL)
-            return self.address
-
-    executable, broker = program("mosquitto"), Broker()
+    """A real broker on a free loopback port. Call `start()`."""
+    broker = Mosquitto(program("mosquitto"), tmp_path)
     yield broker
-    if broker.process:
-        broker.process.terminate()
-        broker.process.wait()
+    broker.kill()
+
+
+@pytest.fixture
+def monitor(mosquitto, tmp_path):
+    """`kinecoach monitor` on that broker. Call `start()`."""
+    process = MonitorProcess(mosquitto.address, tmp_path / "monitor.sqlite")
+    yield process
+    process.kill()
+
+
+@pytest.fixture(scope="session")
+def postgres(program):
+    """The address of a real PostgreSQL server of our own, without a database's name."""
+    programs = Path(program("pg_ctl")).parent
+    # It refuses to run as root.
+    user = {"user": "postgres"} if os.geteuid() == 0 else {}
+    with TemporaryDirectory() as folder:
+        Path(folder).chmod(0o777)
+        run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, cwd=folder, **user)
+        run(
+            [
+                programs / "initdb",
+                "-D",
+                "data",
+                "-U",
+                "coach",
+                "-A",
+                "trust",
+                "-E",
+                "UTF8",
+                "--no-sync",
+            ]
+        )
+        options = f"-p {(port := free_port())} -h 127.0.0.1 -k {folder} -F"
+        run([programs / "pg_ctl", "-D", "data", "-l", "log", "-o", options, "start"])
+        yield f"postgresql://coach@127.0.0.1:{port}"
+        run([programs / "pg_ctl", "-D", "data", "-m", "immediate", "stop"])

@@ -1,10 +1,14 @@
 """Helpers for tests."""
 
 import json
+import queue
+import threading
+from contextlib import contextmanager
 
 from kinecoach.formats.joint_table import write_skeleton_csv
 from kinecoach.lesson.poses import lesson_of_poses
 from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
+from kinecoach.link.client import Connection
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.sources.simulated import SimulatedLearner
 
@@ -36,3 +40,25 @@ def repeating(pose, count, body=None, **manner):
     for _ in range(count):
         learner.exercise(pose, **manner).stand(0.4)
     return learner.record()
+
+
+@contextmanager
+def listening(broker, *leaves):
+    """A plain MQTT client, and a queue of the (topic, payload) that it gets under these leaves."""
+    connection, received, is_ready = Connection(broker), queue.Queue(), threading.Event()
+    connection.client.on_subscribe = lambda *_: is_ready.set()
+    connection.start(
+        lambda: connection.client.subscribe([(f"kinecoach/v1/+/{leaf}", 1) for leaf in leaves]),
+        lambda message: received.put((message.topic, bytes(message.payload))),
+    )
+    assert is_ready.wait(10)
+    try:
+        yield connection.client, received
+    finally:
+        connection.close()
+
+
+def impatient(folder, more=""):
+    """Options for a `run` that does not wait long for a monitor."""
+    (path := folder / "impatient.toml").write_text(f"[device]\nwait_seconds = 1.5\n{more}")
+    return "--settings", path, "--state", folder / "state"

@@ -15,11 +15,15 @@ _LOOPBACK = "127.0.0.1"
 
 
 @contextmanager
-def embedded_broker() -> Iterator[BrokerAddress]:
-    """Serve on a free port until the block ends."""
+def embedded_broker(port: int = 0) -> Iterator[BrokerAddress]:
+    """Serve until the block ends; on any free port, if `port` is 0 or taken."""
     for chatty in ("amqtt", "transitions"):
         logging.getLogger(chatty).setLevel(logging.ERROR)
-    with socket.create_server((_LOOPBACK, 0)) as probe:
+    try:
+        probe = socket.create_server((_LOOPBACK, port))
+    except OSError:
+        probe = socket.create_server((_LOOPBACK, 0))
+    with probe:
         port = probe.getsockname()[1]
     settings = {
         "listeners": {"default": {"type": "tcp", "bind": f"{_LOOPBACK}:{port}"}},

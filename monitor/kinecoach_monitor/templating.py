@@ -1,6 +1,7 @@
 """Pages' templates. Everything put into them is escaped."""
 
 from base64 import b64encode
+from datetime import datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -26,6 +27,7 @@ TEMPLATES.filters |= {
     "as_image": _as_image,
     "overlay": overlay_svg,
     "clock": _clock,
+    "moment": lambda at: f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}" if at else "never",
     "words": lambda name: name.replace("_", " "),
     "whole": lambda number: "–" if number is None else f"{number:.0f}",
     "signed": lambda number: f"{number:+.0f}".replace("-", "−"),

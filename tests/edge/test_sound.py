@@ -14,7 +14,7 @@ def loudspeaker(tmp_path):
     def with_seconds(seconds):
         script = tmp_path / "play"
         script.write_text(
-            f'#!/bin/sh\ncp "$1" "{tmp_path}/$(date +%s%N)-$(basename "$1")"\nexec sleep {seconds}\n'
+            f'#!/bin/sh\ncp "$1" "{tmp_path}/$(date +%s%N)-${{1##*/}}"\nexec sleep {seconds}\n'
         )
         script.chmod(0o755)
         return str(script)

@@ -47,7 +47,8 @@ def test_a_label_table_keeps_names_as_text(tmp_path):
 
 
 def test_a_label_table_from_a_spreadsheet(tmp_path):
-    text = "\ufeffClass 3b\r\n\r\nPose;Time (s);Recording;Person;Mark\r\nsquat ;1,5;a.csv;Anna;Climax\r\n;;;;\r\n"
+    text = "\ufeffClass 3b\r\n\r\nPose;Time (s);Recording;Person;Mark\r\n"
+    text += "squat ;1,5;a.csv;Anna;Climax\r\n;;;;\r\n"
     (path := tmp_path / "labels.csv").write_bytes(text.encode())
     assert read_label_table(path) == {"a.csv": Entry("Anna", [Mark("squat", 1.5, "climax")])}
 

@@ -8,7 +8,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from kinecoach.sources.simulated import SimulatedLearner
 from kinecoach_train.datasets.label_table import read_label_table

@@ -14,6 +14,8 @@ COMMANDS = (
     "lesson",
     "run",
     "report",
+    "serve",
+    "monitor",
     "convert",
     "label",
     "train",
@@ -22,7 +24,8 @@ COMMANDS = (
 )
 
 _LIBRARIES = {
-    "monitor": "amqtt jinja2 matplotlib starlette uvicorn",
+    "monitor": "alembic amqtt jinja2 matplotlib sqlalchemy starlette uvicorn",
+    "postgres": "pg8000",
     "train": "dtaidistance joblib onnx onnxscript safetensors scipy sklearn torch tqdm",
 }
 _EXTRA_OF = {name: extra for extra, names in _LIBRARIES.items() for name in names.split()}

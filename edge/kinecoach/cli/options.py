@@ -1,27 +1,71 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import TypeVar
 
 import click
+from msgspec.structs import replace
 
 from kinecoach.coaching.wording import LANGUAGES
 from kinecoach.errors import InputError
 from kinecoach.lesson.prescription import Prescription
 from kinecoach.lesson.text import read_toml
+from kinecoach.settings import Settings, load_settings
 
 Command = TypeVar("Command", bound=Callable[..., object])
 PATH = click.Path(path_type=Path)
 
-learner = click.option("--learner", metavar="NAME", help="Who is practising.")
+PORT = click.IntRange(0, 65535)
+NO_SOUND = "No sound: there is no aplay, paplay or afplay to play it."
+
+
+def _together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda done, one: one(done), reversed(decorators), command)
+
+
+def _name(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    if text and (len(text) > 100 or not text.isprintable()):
+        raise click.BadParameter("a name is up to 100 printable characters")
+    return (text or "").strip() or None
+
+
+learner = click.option("--learner", metavar="NAME", callback=_name, help="Who is practising.")
 language = click.option(
-    "--language", type=click.Choice(LANGUAGES), default="en", show_default=True, help="Of the cues."
+    "--language", type=click.Choice(LANGUAGES), help="Of the cues.  [default: en]"
 )
 no_browser = click.option("--no-browser", is_flag=True, help="Only print a page's address.")
+settings = click.option(
+    "--settings", "settings_file", type=PATH, envvar="KINECOACH_SETTINGS", help="A TOML file."
+)
 prescription = click.option(
     "--prescription", "prescription_file", type=PATH, help="The learner's side, sets and limits."
 )
+
+
+def screen(command: Command) -> Command:
+    return _together(
+        click.option("--screen", is_flag=True, help="Show the virtual mirror in a browser."),
+        no_browser,
+        click.option("--mute", is_flag=True, help="Make no sound."),
+        language,
+    )(command)
+
+
+def link(command: Command) -> Command:
+    return _together(
+        click.option("--broker", metavar="mqtt[s]://HOST:PORT", help="Send the events there."),
+        click.option("--device", "id", metavar="ID", help="In topics.  [default: the host's name]"),
+        click.option("--state", metavar="DIR", help="For the journal, and a device's lessons."),
+        settings,
+    )(command)
+
+
+def device_settings(path: Path | None, **chosen: str | None) -> Settings:
+    """The settings file, with what the command line says instead."""
+    stored, given = load_settings(path), {k: v for k, v in chosen.items() if v is not None}
+    return replace(stored, device=replace(stored.device, **given))
 
 
 def prescription_in(path: Path | None) -> Prescription:

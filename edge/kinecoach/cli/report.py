@@ -21,7 +21,7 @@ def command(
     takes: tuple[Path, ...],
     learner: str | None,
     prescription_file: Path | None,
-    language: str,
+    language: str | None,
     output: Path,
 ) -> None:
     """Judge recordings against LESSON, and write a printable report."""
@@ -36,7 +36,7 @@ def command(
     sessions, recordings = [], {}
     for name, take in zip(names, takes, strict=True):
         recording = read_recording(take)
-        coach = Coach(lesson, name, recording.tracker, learner, prescription, language)
+        coach = Coach(lesson, name, recording.tracker, learner, prescription, language or "en")
         sessions.append(Session(name, coach.replay(recording)))
         recordings[name] = cleaned(recording)
     write_report(lesson.name, sessions, output)

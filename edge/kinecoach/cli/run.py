@@ -1,6 +1,3 @@
-import logging
-import re
-import socket
 from contextlib import ExitStack
 from pathlib import Path
 from uuid import uuid4
@@ -9,18 +6,14 @@ import click
 import msgspec
 from msgspec.structs import replace
 
-from kinecoach.cli import options
-from kinecoach.cli.session import Audience, run_session
+from kinecoach.cli import options, wiring
 from kinecoach.coaching.coach import Coach
 from kinecoach.coaching.lines import describe
+from kinecoach.device.recorder import Recorder
+from kinecoach.device.session import Outputs, Session
+from kinecoach.device.stopping import stop_signals
 from kinecoach.lesson.file import load_lesson
-from kinecoach.link.address import BrokerAddress
-from kinecoach.link.publisher import Publisher
 from kinecoach.sources import open_source
-
-
-def _host_name() -> str:
-    return re.sub(r"[^A-Za-z0-9_.-]", "-", socket.gethostname())[:64].strip("_.-") or "device"
 
 
 @click.command()
@@ -28,15 +21,12 @@ def _host_name() -> str:
 @click.option("--source", required=True, help="A recording, or `simulated`.")
 @click.option("--fast", is_flag=True, help="Replay flat out and silently, not in real time.")
 @click.option("--json", "as_json", is_flag=True, help="Print each event as one line of JSON.")
-@click.option("--screen", is_flag=True, help="Show the virtual mirror in a browser.")
-@options.no_browser
-@click.option("--mute", is_flag=True, help="Make no sound.")
-@options.language
+@options.screen
 @options.learner
 @options.prescription
 @click.option("--measure-only", is_flag=True, help="Give no cues at all.")
-@click.option("--broker", metavar="mqtt[s]://HOST:PORT", help="Publish the events there too.")
-@click.option("--device", metavar="ID", default=_host_name, help="In topics; the host's name.")
+@click.option("--record", type=options.PATH, help="Keep the skeletons in this CSV file.")
+@options.link
 def command(
     lesson_name: str,
     source: str,
@@ -45,34 +35,39 @@ def command(
     screen: bool,
     no_browser: bool,
     mute: bool,
-    language: str,
     learner: str | None,
     prescription_file: Path | None,
     measure_only: bool,
+    record: Path | None,
     broker: str | None,
-    device: str,
+    settings_file: Path | None,
+    **chosen: str | None,
 ) -> None:
     """Coach a learner through LESSON: a file, or the built-in `running`."""
-    address = BrokerAddress.parse(broker) if broker else None
+    settings = options.device_settings(settings_file, **chosen)
     lesson, prescription = load_lesson(lesson_name), options.prescription_in(prescription_file)
     prescription = replace(prescription, measure_only=measure_only or prescription.measure_only)
-    tracker, frames = open_source(source, fast=fast)
+    if record:
+        options.keep_inputs(
+            record, Path(lesson_name), Path(source), *filter(None, [prescription_file])
+        )
+    (tracker, frames), language = open_source(source, fast=fast), settings.device.language
     coach = Coach(lesson, uuid4().hex, tracker, learner, prescription, language)
-    audience, written = Audience(), msgspec.json.encode if as_json else describe
+    outputs, written = Outputs(), msgspec.json.encode if as_json else describe
     with ExitStack() as stack:
-        if address:
-            publisher = Publisher(address, device, lesson.name)
-            stack.callback(_close, publisher)
-            audience.listeners.append(publisher.publish)
-        if not (fast or mute or prescription.measure_only or audience.add_voice(stack, language)):
-            click.echo("No sound: there is no aplay, paplay or afplay to play it.", err=True)
+        if broker or chosen["state"]:
+            outputs.uplink = wiring.uplink_for(settings, broker)
+            outputs.uplink.start([coach.lesson])
+            stack.callback(wiring.close_uplink, outputs.uplink, settings)
+        is_silent = fast or mute or prescription.measure_only
+        if not (is_silent or wiring.add_voice(outputs, stack, language)):
+            click.echo(options.NO_SOUND, err=True)
         if screen:
-            page = audience.add_mirror(stack, language, not no_browser)
+            page = wiring.add_mirror(outputs, stack, language, not no_browser)
             click.echo(f"The mirror is at {page}", err=True)
-        audience.listeners.append(lambda event: click.echo(written(event)))
-        run_session(coach, frames, audience)
-
-
-def _close(publisher: Publisher) -> None:
-    if unsent := publisher.close():
-        logging.getLogger(__name__).warning("%d events did not reach the broker", unsent)
+        outputs.listeners.append(lambda event: click.echo(written(event)))
+        recorder = Recorder.to_file(record) if record else None
+        with stop_signals() as is_stopped:
+            Session(outputs, recorder).coach(coach, frames(is_stopped))
+    if recorder and recorder.has_failed:
+        raise click.ClickException(f"{record} is incomplete")

@@ -9,7 +9,7 @@ from kinecoach.files import reading
 from kinecoach.formats import read_recording
 from kinecoach.keypose.model import PoseModel
 from kinecoach.lesson.file import Lesson
-from kinecoach.lesson.poses import lesson_of_poses
+from kinecoach.lesson.poses import lesson_of_poses, mark_in
 from kinecoach.lesson.proposing import propose_poses
 from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
 from kinecoach.motion.cleaning import cleaned
@@ -59,7 +59,7 @@ def _teach_poses(
     either_side: bool,
     model_path: Path | None,
 ) -> Lesson:
-    marks = [_name_and_time(text) for text in mark_texts]
+    marks = [mark_in(text) for text in mark_texts]
     model = None
     if model_path:
         with reading(model_path):
@@ -69,16 +69,6 @@ def _teach_poses(
     return lesson_of_poses(
         name, take, marks, any_order=any_order, either_side=either_side, model=model
     )
-
-
-def _name_and_time(text: str) -> tuple[str, float]:
-    name, _, seconds = text.rpartition("@")
-    try:
-        if name.strip():
-            return name.strip(), float(seconds.replace(",", ".").removesuffix("s"))
-    except ValueError:
-        pass
-    raise InputError(f"--pose {text}: give a name and a time, as in squat@3.2")
 
 
 def _expert_and_path(text: str) -> tuple[str, Path]:

@@ -14,7 +14,6 @@ from kinecoach.events import Event, LessonId, Summary, Tracking
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.prescription import Prescription
 from kinecoach.motion.cleaning import Cleaner
-from kinecoach.motion.parts import region_of
 from kinecoach.motion.recording import LONGEST_GAP, Frame
 
 NOBODY, NO_FRAMES = "nobody in view", "no frames arrived"
@@ -44,8 +43,8 @@ class Coach:
         self.rhythms = RhythmCoach(*shared) if lesson.rhythms else None
         self._coaches = [coach for coach in (self.poses, self.rhythms) if coach]
         self._limits = LimitWatch(given.bounds(), self.cues) if given.limits else None
-        moving = (region_of(angle) for coach in self._coaches for angle in coach.moving)
-        self._visibility = Visibility(moving, self.cues)
+        self._pose_view = Visibility(self.poses.moving if self.poses else (), self.cues)
+        self._rhythm_view = Visibility(self.rhythms.moving if self.rhythms else (), self.cues)
         self._cleaner = Cleaner()
         self.frame: Frame | None = None  # the latest, cleaned
         self.seen_at = 0.0
@@ -74,6 +73,7 @@ class Coach:
         poses = self.poses.summary() if self.poses else {}
         rhythms = self.rhythms.summary() if self.rhythms else {}
         return Summary(
+            session=self.session,
             t=now,
             lesson=self.lesson,
             tracker=self.tracker,
@@ -113,12 +113,12 @@ class Coach:
         if self._limits:
             events += self._limits.step(frame)
         if self.rhythms:
-            events += self.rhythms.step(frame)
+            events += self.rhythms.step(frame) + self._rhythm_view.step(frame)
         if self.poses:
-            events += self.poses.step(
-                frame, bool(self.rhythms and self.rhythms.is_busy(frame.time))
-            )
-        return events + self._visibility.step(frame)
+            is_busy = bool(self.rhythms and self.rhythms.is_busy(frame.time))
+            events += self.poses.step(frame, is_muted=is_busy)
+            events += [] if is_busy else self._pose_view.step(frame)
+        return events
 
     def _interrupt(self, time: float) -> list[Event]:
         """The learner is lost or the session is over: what was under way counts now."""

@@ -116,7 +116,7 @@ class RhythmCoach:
         return self.practices[rhythm].tally.count
 
     def teacher(self, rhythm: str, time: float, learner: Array) -> Array:
-        """The experts' limb directions in step with the learner, or at their own tempo till then."""
+        """The experts' limb directions in step with the learner, or else at their own tempo."""
         own = self.practices[rhythm]
         dmp = own.tracker.dmp
         phase = dmp.phase / TURN if dmp else time / own.experts.takes[0].period % 1

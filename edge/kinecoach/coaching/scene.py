@@ -7,11 +7,17 @@ from kinecoach.events.live import Live
 from kinecoach.motion.directions import limb_directions, limb_lengths
 from kinecoach.motion.figure import ADULT, figure_of
 from kinecoach.motion.parts import limb_of
-from kinecoach.motion.recording import LONGEST_GAP
+from kinecoach.motion.recording import LONGEST_GAP, Frame
 from kinecoach.motion.skeleton import Array
 
 _CUE_LASTS, _VERDICT_LASTS = 5.0, 6.0  # seconds on the screen
 _SETTLING = 0.1  # the share by which limb lengths follow each view
+
+
+def bare_view(frame: Frame, session: str, title: str) -> Live:
+    """Of somebody who is being recorded and not coached."""
+    figure = figure_of(limb_directions(frame.joints), limb_lengths(frame.joints))
+    return Live(session=session, t=frame.time, learner=figure, doing=title)
 
 
 class Scene:

@@ -8,6 +8,7 @@ import numpy as np
 
 from kinecoach.coaching.cues import Cues
 from kinecoach.events import Feedback
+from kinecoach.motion.parts import region_of
 from kinecoach.motion.recording import PREDICTED, Frame
 from kinecoach.motion.skeleton import Array, Joint
 
@@ -18,9 +19,11 @@ _ENDS = {"leg": ("KNEE", "ANKLE"), "arm": ("ELBOW", "WRIST")}
 
 
 class Visibility:
-    def __init__(self, regions: Iterable[str], cues: Cues) -> None:
-        """`regions` are those that the lesson moves, such as left_leg."""
-        self._needed = [region.split("_") for region in sorted({*regions} - {"trunk"})]
+    def __init__(self, angles: Iterable[str], cues: Cues) -> None:
+        """`angles` are those that the lesson moves."""
+        self._needed = [
+            region.split("_") for region in sorted({*map(region_of, angles)} - {"trunk"})
+        ]
         ends = [
             [Joint[f"{end}_{side.upper()}"] for end in _ENDS[part]] for side, part in self._needed
         ]

@@ -93,6 +93,7 @@ class Summary(Event, kw_only=True):
     corrections: dict[str, int]  # by angle
     limits_passed: dict[str, int]
     practise: list[Practice]  # at most three
+    interrupted: bool = False  # cut by a crash; this is its last checkpoint
 
 
 AnyEvent = Attempt | Cycle | Feedback | Step | Tracking | Summary

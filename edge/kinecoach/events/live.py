@@ -10,13 +10,14 @@ class Live(Struct, kw_only=True):
     session: str
     t: float
     learner: Figure  # empty with nobody in view
-    teacher: Figure  # at the learner's size
-    deviations: dict[str, float]  # degrees by limb, as last judged
-    cued: list[str]  # the limbs to work on
-    cue: str
-    kind: FeedbackKind | None
+    teacher: Figure = {}  # at the learner's size
+    deviations: dict[str, float] = {}  # degrees by limb, as last judged
+    cued: list[str] = []  # the limbs to work on
+    cue: str = ""
+    kind: FeedbackKind | None = None
     doing: str
-    count: int
-    goal: int | None
-    set: str  # this and `next` are sentences in the learner's language, or empty
-    next: str
+    count: int | None = None
+    goal: int | None = None
+    set: str = ""  # this and `next` are sentences in the learner's language
+    next: str = ""
+    is_recorded: bool = False

@@ -1,6 +1,5 @@
 """Reading recordings, with one module per file format."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -41,4 +40,4 @@ def read_recording(path: Path) -> Recording:
                 f"frames are {np.median(steps):.3g} s apart, too slow to coach from "
                 f"({SLOWEST_RATE} a second are needed; milliseconds need a column named time_ms)"
             )
-    return replace(recording, times=np.round(recording.times - recording.times[0], 6))
+    return recording.rounded()

@@ -3,7 +3,7 @@
 import logging
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -69,19 +69,23 @@ def read_joint_table(path: Path) -> Recording:
 
 
 def write_skeleton_csv(recording: Recording, path: Path) -> None:
-    """Write the joints that were ever seen, to 0.1 mm."""
-    seen = np.flatnonzero(recording.confidence.any(axis=0))
-    fields = ("x", "y", "z", "confidence")
-    header = ["time", *(f"{JOINT_NAMES[joint]}_{field}" for joint in seen for field in fields)]
-    layout = "%.6f" + ",%.4f,%.4f,%.4f,%.2g" * len(seen) + "\n"
-
-    def line(frame: Frame) -> str:
-        cells = np.column_stack([frame.joints, frame.confidence])[seen].ravel().tolist()
-        return (layout % (frame.time, *cells)).replace("nan", "")
-
+    """Write the joints that were ever seen."""
+    seen = np.flatnonzero(recording.confidence.any(axis=0)).tolist()
     with replacing(path) as file:
-        file.write(f"{','.join(header)}\n".encode())
-        file.writelines(line(frame).encode() for frame in recording)
+        file.write(skeleton_header(seen).encode())
+        file.writelines(skeleton_line(frame, seen).encode() for frame in recording)
+
+
+def skeleton_header(joints: Sequence[int] = range(JOINT_COUNT)) -> str:
+    fields = ("x", "y", "z", "confidence")
+    return ",".join(["time", *(f"{JOINT_NAMES[j]}_{f}" for j in joints for f in fields)]) + "\n"
+
+
+def skeleton_line(frame: Frame, joints: Sequence[int] = range(JOINT_COUNT)) -> str:
+    """As fine as `Recording.rounded`."""
+    cells = np.column_stack([frame.joints, frame.confidence])[list(joints)].ravel().tolist()
+    layout = "%.6f" + ",%.4f,%.4f,%.4f,%.2g" * len(joints) + "\n"
+    return (layout % (frame.time, *cells)).replace("nan", "")
 
 
 def _plain(name: str) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinecoach.keypose.excursion import Excursion
-from kinecoach.motion.directions import limb_directions
+from kinecoach.motion.directions import limb_directions, mean_direction
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import Array
 
@@ -57,7 +57,7 @@ class Sighting(NamedTuple):
 
     @property
     def limbs(self) -> Array:
-        return _typical(limb_directions(np.array([frame.joints for frame in self.frames])))
+        return mean_direction(limb_directions(np.array([frame.joints for frame in self.frames])))
 
 
 class _Attempt:
@@ -201,20 +201,13 @@ class AttemptFinder:
     def _start(self, track: int) -> None:
         approach = np.array(self._approach)
         misses = np.sum((approach - self._tracks[track].excursion.start) ** 2, axis=(1, 2))
-        origin = _typical(approach[misses <= np.percentile(misses, 15)])
+        origin = mean_direction(approach[misses <= np.percentile(misses, 15)])
         attempt = _Attempt(track, self._recent[-1][0].time, origin)
         attempt.rivals = {self._tracks[track].pose} | (self._open.rivals if self._open else set())
         for frame, limbs in self._recent:
             attempt.add(frame, float(self._tracks[track].excursion.progress(limbs)))
         if attempt.peak >= _LEAST:
             self._open = attempt
-
-
-def _typical(limbs: Array) -> Array:
-    """The mean (10, 3) of directions (T, 10, 3), over the frames that show each limb."""
-    total = limbs.sum(axis=0)
-    mean: Array = total / np.maximum(np.linalg.norm(total, axis=1, keepdims=True), 1e-9)
-    return mean
 
 
 def _likelier(distance: float, factor: float) -> float:

@@ -8,7 +8,9 @@ from kinecoach.keypose.features import MARK
 from kinecoach.keypose.pose import Pose
 from kinecoach.motion.angles import ANGLE_INDEX, ANGLE_NAMES, SIDES, joint_angles, well_tracked
 from kinecoach.motion.averages import mean_of
+from kinecoach.motion.directions import LIMBS, limb_directions, mean_direction
 from kinecoach.motion.findings import Finding
+from kinecoach.motion.parts import limb_of
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import Array
 
@@ -36,6 +38,10 @@ _TOLERANCE = np.array(
 _RAISED = 45.0  # degrees of elevation from which moving in an arm's own plane is raising it
 _HIGH = 130.0  # and from which a small move across that plane changes the angles a lot
 _TRUNK = ANGLE_INDEX["trunk_flexion"]
+_SWINGS = [
+    i for i, name in enumerate(ANGLE_NAMES) if limb_of(name).endswith(("upper_arm", "thigh"))
+]
+_SWUNG_LIMBS = [list(LIMBS).index(limb_of(ANGLE_NAMES[i])) for i in _SWINGS]
 _DOUBT = 9.0  # times the jitter; a tracker that jitters also errs for longer
 _MOVES = 0.4  # of the largest movement of any angle
 
@@ -56,6 +62,7 @@ class PoseJudge:
     def __init__(self, pose: Pose) -> None:
         skeletons = pose.demonstration[MARK - 1 : MARK + 2]
         self._references = {upright: _typical(skeletons, upright) for upright in (False, True)}
+        self._limbs = mean_direction(limb_directions(skeletons))
         self._trusted = well_tracked(pose.confidence)
         self._jitter = _jitter(pose.demonstration[MARK - 9 : MARK + 10])
         self.angles = self._references[False]
@@ -81,6 +88,11 @@ class PoseJudge:
         trusted = well_tracked(np.array([frame.confidence for frame in frames])).mean(axis=0) > 0.5
         degrees = np.where(trusted & self._trusted, compared - reference, np.nan)
         raised = {_settle_arm(side, degrees, compared, reference) for side in SIDES}
+        # Between two planes, a limb's angles change faster than the limb itself turns.
+        cosines = np.vecdot(mean_direction(limb_directions(skeletons)), self._limbs)
+        turns = np.degrees(np.arccos(cosines.clip(-1, 1))) * (cosines != 0)
+        most = turns[_SWUNG_LIMBS] + turns[:2].sum()  # it is measured against the trunk
+        degrees[_SWINGS] = degrees[_SWINGS].clip(-most, most)
         for cause, consequence, sign in _CONSEQUENCES:
             if abs(degrees[cause]) > _TOLERANCE[cause]:
                 low, high = sorted((0.0, sign * degrees[cause]))

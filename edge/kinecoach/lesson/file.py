@@ -49,10 +49,14 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True):
         return sha256(_encoded(self)).hexdigest()
 
 
-def save_lesson(lesson: Lesson, path: Path) -> None:
+def lesson_bytes(lesson: Lesson) -> bytes:
     body = _encoded(lesson)
+    return _HEADER.pack(_MAGIC, VERSION, len(body), sha256(body).digest()) + body
+
+
+def save_lesson(lesson: Lesson, path: Path) -> None:
     with replacing(path) as file:
-        file.write(_HEADER.pack(_MAGIC, VERSION, len(body), sha256(body).digest()) + body)
+        file.write(lesson_bytes(lesson))
 
 
 def load_lesson(path_or_name: str | Path) -> Lesson:
@@ -62,23 +66,26 @@ def load_lesson(path_or_name: str | Path) -> Lesson:
     with reading(path):
         if path.stat().st_size > LARGEST_FILE:
             raise InputError(f"larger than the {LARGEST_FILE >> 20} MB that a lesson can be")
-        content = path.read_bytes()
-        if not _MAGIC.startswith(content[: len(_MAGIC)]):
-            raise InputError("not a lesson; `kinecoach teach` makes one from a recording")
-        if len(content) < _HEADER.size:
-            raise InputError("the lesson is cut off")
-        _, version, length, digest = _HEADER.unpack_from(content)
-        body = content[_HEADER.size :]
-        if version > VERSION:
-            raise InputError(f"a lesson of format {version}, which needs a newer kinecoach")
-        if len(body) < length:
-            raise InputError(f"the lesson is cut off after {len(body)} of {length} bytes")
-        if sha256(body).digest() != digest:
-            raise InputError("the lesson is damaged: its checksum does not match")
-        try:
-            return msgspec.msgpack.decode(body, type=Lesson, dec_hook=_array_from)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise InputError(f"not a valid lesson: {error}") from error
+        return lesson_in(path.read_bytes())
+
+
+def lesson_in(content: bytes) -> Lesson:
+    if not _MAGIC.startswith(content[: len(_MAGIC)]):
+        raise InputError("not a lesson; `kinecoach teach` makes one from a recording")
+    if len(content) < _HEADER.size:
+        raise InputError("the lesson is cut off")
+    _, version, length, digest = _HEADER.unpack_from(content)
+    body = content[_HEADER.size :]
+    if version > VERSION:
+        raise InputError(f"a lesson of format {version}, which needs a newer kinecoach")
+    if len(body) < length:
+        raise InputError(f"the lesson is cut off after {len(body)} of {length} bytes")
+    if sha256(body).digest() != digest:
+        raise InputError("the lesson is damaged: its checksum does not match")
+    try:
+        return msgspec.msgpack.decode(body, type=Lesson, dec_hook=_array_from)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"not a valid lesson: {error}") from error
 
 
 def _encoded(lesson: Lesson) -> bytes:

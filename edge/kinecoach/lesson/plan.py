@@ -85,6 +85,8 @@ def watched_poses(poses: list[Pose], routine: list[Element]) -> list[Pose]:
 
 def plan_of(name: str, shown: list[Element], *, any_order: bool = False) -> Plan:
     """For what a teacher showed; repeats in a row become one element, with the shortest hold."""
+    if not all(text.strip() and len(text) <= 100 for text in (name, *(one.do for one in shown))):
+        raise InputError("a name needs 1 to 100 characters")
     routine = []
     for (movement, side), group in groupby(shown, lambda element: (element.do, element.side)):
         repeats = list(group)

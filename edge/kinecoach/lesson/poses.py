@@ -39,8 +39,6 @@ def lesson_of_poses(
         raise InputError(
             f"{len(marks)} poses are more than the {MOST_POSES} that a lesson can hold"
         )
-    if not all(0 < len(text.strip()) <= 100 for text in (name, *dict(marks))):
-        raise InputError("a name needs 1 to 100 characters")
     poses = [teach_pose(take, *mark) for mark in sorted(marks, key=lambda mark: mark[1])]
     side: Side = "either" if either_side else "shown"
     shown = [Element(pose.name, hold=_hold(take, pose), side=side) for pose in poses]
@@ -50,6 +48,16 @@ def lesson_of_poses(
         poses=_most_typical(poses),
         model=model or shipped_model(),
     )
+
+
+def mark_in(text: str) -> tuple[str, float]:
+    name, _, seconds = text.strip().rpartition("@")
+    try:
+        if name.strip():
+            return name.strip(), float(seconds.replace(",", ".").removesuffix("s"))
+    except ValueError:
+        pass
+    raise InputError(f"the pose {text.strip()!r}: give a name and a time, as in squat@3.2")
 
 
 def teach_pose(take: Recording, name: str, time: float) -> Pose:
@@ -94,7 +102,7 @@ def _most_typical(poses: list[Pose]) -> list[Pose]:
 
 
 def _turning_point(times: Array, limbs: Array, time: float) -> int:
-    """The frame at `time`; but if the teacher is in mid-movement, the nearby one where they turn."""
+    """The frame at `time`; or, in mid-movement, the nearby one where the teacher turns."""
     first, last = times.searchsorted([time - _ROUGH_MARK, time + _ROUGH_MARK])
     rows = np.arange(first, last)
     before, after = (

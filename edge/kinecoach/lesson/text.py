@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 _LARGEST = 1 << 20  # bytes
 _GUIDE = """\
-# Edit this, then: kinecoach lesson edit LESSON THIS_FILE
+# A lesson's plan. To rename a movement, change only its `name`.
 # side:       "shown", "left", "right" or "either"
 # ignore:     angles, such as ["arms", "left_knee_flexion"]
 # tolerances: degrees by angle, such as knee_flexion = 10

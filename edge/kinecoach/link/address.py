@@ -1,6 +1,7 @@
 """Where a broker is, and the topics under it."""
 
 import re
+from ipaddress import ip_address
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
 
@@ -30,11 +31,26 @@ class BrokerAddress(NamedTuple):
         tls = parts.scheme == "mqtts"
         return cls(parts.hostname, port or (8883 if tls else 1883), tls)
 
+    @property
+    def is_loopback(self) -> bool:
+        return is_loopback(self.host)
+
     def __str__(self) -> str:
         return f"{'mqtts' if self.tls else 'mqtt'}://{self.host}:{self.port}"
 
 
-def topic(device: str, leaf: str) -> str:
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def checked_id(device: str) -> str:
     if not _DEVICE_ID.fullmatch(device):
         raise InputError("a device id is 1 to 64 letters, digits, dots, hyphens or underscores")
-    return f"{ROOT}/{device}/{leaf}"
+    return device
+
+
+def topic(device: str, leaf: str) -> str:
+    return f"{ROOT}/{checked_id(device)}/{leaf}"

@@ -112,10 +112,10 @@ def _limb(upper: Vector, lower: Vector, axes: Axes, outward: float, bends: float
         rotation = degrees(atan2(bends * (lower_x - carried * x), bends * (lower_z - carried * z)))
         if abs(rotation) > 150.0:  # no joint turns so far; this also keeps it from wrapping
             rotation = nan
-    return [*_swing(local), rotation, hinge]
+    return [*_swing(local, is_leg=bends < 0), rotation, hinge]
 
 
-def _swing(direction: Vector) -> tuple[float, float]:
+def _swing(direction: Vector, is_leg: bool = False) -> tuple[float, float]:
     """How far a unit vector has swung from straight down: forward (+z) and sideways (+x).
 
     In the plane that the limb mostly moves in, the angle is the projected one, which runs past
@@ -125,6 +125,9 @@ def _swing(direction: Vector) -> tuple[float, float]:
     if not y < _OVERHEAD:
         return nan, nan
     sagittal = z**4 / (z**4 + x**4 + 1e-30)
+    if is_leg:  # a thigh keeps to the sagittal plane, even with the knees wide in a squat
+        within = (z * z + min(y, 0.0) ** 2) ** 2
+        sagittal = within / (within + (0.4 * x) ** 4 + 1e-30)
     forward = sagittal * atan2(z, -y) + (1.0 - sagittal) * _asin(z)
     sideways = (1.0 - sagittal) * atan2(x, -y) + sagittal * _asin(x)
     return degrees(forward), degrees(sideways)

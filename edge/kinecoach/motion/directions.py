@@ -40,6 +40,13 @@ def limb_lengths(joints: Array) -> Array:
     return lengths
 
 
+def mean_direction(limbs: Array) -> Array:
+    """The mean (10, 3) of directions (T, 10, 3), over the frames that show each limb."""
+    total = limbs.sum(axis=0)
+    mean: Array = total / np.maximum(np.linalg.norm(total, axis=1, keepdims=True), 1e-9)
+    return mean
+
+
 def mirrored_limbs(limbs: Array) -> Array:
     """Directions (..., 10, 3), or changes of them, on the other side of the body."""
     image: Array = limbs[..., _OTHER_LIMB, :] * _MIRROR_SIGNS

@@ -58,6 +58,15 @@ class Recording:
     def __iter__(self) -> Iterator[Frame]:
         return map(Frame, self.times.tolist(), self.joints, self.confidence)
 
+    def rounded(self) -> Self:
+        """From time 0, and as fine as a skeleton CSV, so that a saved copy replays exactly."""
+        return replace(
+            self,
+            times=np.round(self.times - self.times[0], 6),
+            joints=self.joints.round(4),
+            confidence=np.ceil(self.confidence.round(6) * 100 - 1e-6) / 100 + 0.0,
+        )
+
     def between(self, start: float, end: float) -> Self:
         """The frames from `start` to `end` seconds, with their times unchanged."""
         return self.where((self.times >= start) & (self.times <= end))

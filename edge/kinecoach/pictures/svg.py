@@ -14,7 +14,10 @@ _ACROSS = 3
 
 def overlay_svg(figures: Mapping[str, Figure]) -> str:
     """A `teacher`, a `learner` or both, from the front and from their right."""
-    return _document(2 * _WIDTH, _HEIGHT, _views(figures))
+    ends = [end for figure in figures.values() for limb in figure.values() for end in limb]
+    height = max((end[1] for end in ends), default=0.0) + 0.3
+    cropped = f'<g transform="translate(0 {height - _HEIGHT:.2f})">{_views(figures)}</g>'
+    return _document(2 * _WIDTH, height, cropped)
 
 
 def sheet_svg(poses: Mapping[str, Figure]) -> str:
@@ -42,7 +45,8 @@ def _views(figures: Mapping[str, Figure]) -> str:
                 shapes.append(
                     f'<circle cx="{end_x}" cy="{end_y}" r="{0.07 + width / 2}" fill="{colour}"/>'
                     if limb == "head"
-                    else f'<path d="M{x} {y}L{end_x} {end_y}" stroke="{colour}" stroke-width="{width}"/>'
+                    else f'<path d="M{x} {y}L{end_x} {end_y}" stroke="{colour}" '
+                    f'stroke-width="{width}"/>'
                 )
         shapes.append("</g>")
     return "".join(shapes)
@@ -51,6 +55,6 @@ def _views(figures: Mapping[str, Figure]) -> str:
 def _document(width: float, height: float, content: str) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.2f} {height:.2f}" '
-        f'width="{width * 90:.0f}" height="{height * 90:.0f}" stroke-linecap="round" '
+        f'width="{width * 112:.0f}" height="{height * 112:.0f}" stroke-linecap="round" '
         f'style="background:#fff">{content}</svg>'
     )

@@ -1,4 +1,4 @@
-"""Charts as SVG. Colours are from Okabe and Ito's palette, which colour-blind readers tell apart."""
+"""Charts as SVG. Colours are Okabe and Ito's, which colour-blind readers tell apart."""
 
 import io
 import threading

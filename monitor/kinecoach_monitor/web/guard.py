@@ -1,20 +1,36 @@
 """Keeping other web sites out of a server that a browser can reach."""
 
+from base64 import b64encode
+from secrets import compare_digest
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-LOCAL_NAMES = ("127.0.0.1", "localhost", "::1")
-_POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
+from kinecoach.link.address import is_loopback
+
+_POLICY = (
+    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+    "frame-ancestors 'none'"
+)
+
+
+class Login(NamedTuple):
+    username: str
+    password: str
 
 
 class SameSiteOnly:
-    """A foreign Host would be DNS rebinding; a foreign Origin, another site's form or script."""
+    """A foreign Host would be DNS rebinding; a foreign Origin, another site's form or script.
 
-    def __init__(self, app: ASGIApp, is_local: bool = True) -> None:
-        self._app, self._is_local = app, is_local
+    With a login any Host will do, since a rebound site does not have the password.
+    """
+
+    def __init__(self, app: ASGIApp, login: Login | None = None) -> None:
+        self._app = app
+        self._expected = login and b"Basic " + b64encode(":".join(login).encode())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_policy(message: Message) -> None:
@@ -28,17 +44,27 @@ class SameSiteOnly:
                 )
             await send(message)
 
-        if scope["type"] == "lifespan" or self._is_own(Headers(scope=scope)):
+        refusal = None if scope["type"] == "lifespan" else self._refusal(Headers(scope=scope))
+        if refusal is None:
             await self._app(scope, receive, send_with_policy)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
         else:
-            await PlainTextResponse("This answers its own pages only.", 403)(scope, receive, send)
+            await refusal(scope, receive, send)
+
+    def _refusal(self, headers: Headers) -> PlainTextResponse | None:
+        if not self._is_own(headers):
+            return PlainTextResponse("This answers its own pages only.", 403)
+        given = headers.get("authorization", "").encode("latin-1")
+        if self._expected and not compare_digest(given, self._expected):
+            challenge = {"WWW-Authenticate": 'Basic realm="kinecoach", charset="UTF-8"'}
+            return PlainTextResponse("Please log in.", 401, challenge)
+        return None
 
     def _is_own(self, headers: Headers) -> bool:
         host, origin = headers.get("host", ""), headers.get("origin")
         try:
-            is_known = not self._is_local or urlsplit(f"//{host}").hostname in LOCAL_NAMES
+            is_known = bool(self._expected) or is_loopback(urlsplit(f"//{host}").hostname or "")
             return is_known and (origin is None or urlsplit(origin).netloc == host)
         except ValueError:
             return False

@@ -26,3 +26,15 @@ def learner_with_mistakes() -> Recording:
     learner.exercise("squat").stand(0.5)
     learner.run(8, period=0.7, faults={"left_knee_flexion": -25})
     return learner.run(8, period=0.7).stand(1).record()
+
+
+def tiring_learner() -> Recording:
+    """Squats less and less deeply."""
+    learner = SimulatedLearner(height=1.8, facing=-40, seed=3).stand(1)
+    for count in range(18):
+        learner.exercise("squat", depth=1 - 0.018 * count).stand(0.6)
+    return learner.record()
+
+
+def runner() -> Recording:
+    return SimulatedLearner(height=1.66, facing=90, seed=4).run(75, period=0.72).record()

@@ -38,9 +38,10 @@ export function drawView(canvas, live, view) {
 // Fills the elements of templates/stage.html.
 export function showLive(live) {
   for (const view of Object.keys(VIEWS)) drawView(document.getElementById(view), live, view);
-  const count = live.goal > 1 ? `${live.count} / ${live.goal}` : live.goal ? "" : `${live.count}`;
+  const count = live.goal > 1 ? `${live.count} / ${live.goal}` : live.goal ? "" : `${live.count ?? ""}`;
   for (const [id, text] of Object.entries({ doing: live.doing, count, set: live.set, next: live.next, cue: live.cue })) {
     document.getElementById(id).textContent = text;
   }
+  document.getElementById("recorded").hidden = !live.is_recorded;
   document.getElementById("cue").className = live.kind ?? "";
 }

@@ -1,0 +1,161 @@
+"""A device that waits for commands, from a monitor or from its own screen."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import takewhile
+from queue import Empty, SimpleQueue
+from uuid import uuid4
+
+from kinecoach.coaching.coach import Coach
+from kinecoach.device.recorder import Recorder
+from kinecoach.device.session import Outputs, Session
+from kinecoach.device.shelf import Shelf
+from kinecoach.device.stopping import Flag
+from kinecoach.errors import InputError
+from kinecoach.lesson.prescription import Prescription
+from kinecoach.link.messages import (
+    Command,
+    Enrol,
+    Forget,
+    Install,
+    Opening,
+    Record,
+    Reply,
+    Start,
+    Stop,
+)
+from kinecoach.link.uplink import Uplink
+from kinecoach.motion.recording import Frame
+from kinecoach.settings import DeviceSettings
+from kinecoach.sources import Source
+
+_LONGEST_DEMONSTRATION = 1800.0  # seconds
+
+
+class Station:
+    def __init__(
+        self,
+        settings: DeviceSettings,
+        source: Source,
+        shelf: Shelf,
+        outputs: Outputs,
+        uplink: Uplink,
+    ) -> None:
+        self._settings, self._source, self._shelf = settings, source, shelf
+        self._outputs, self._uplink = outputs, uplink
+        self._jobs: SimpleQueue[Callable[[Iterable[Frame]], None]] = SimpleQueue()
+        self._stop_job: Flag | None = None  # None while idle
+        self._obeying = threading.Lock()
+        self._commands = ThreadPoolExecutor(1)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._stop_job is not None
+
+    @property
+    def choices(self) -> tuple[list[str], list[str]]:
+        """The learners and the lessons to pick from."""
+        learners = {*self._settings.learners, *self._shelf.prescriptions}
+        return sorted(learners, key=str.casefold), sorted(one.name for one in self._shelf.lessons)
+
+    def serve(self, is_stopped: Callable[[], bool]) -> None:
+        """The uplink is started here, and left for the caller to close."""
+        self._uplink.start(self._shelf.lessons, self._take)
+        while not is_stopped():
+            with suppress(Empty):
+                self._work(self._jobs.get(timeout=0.1), is_stopped)
+        self._commands.shutdown()
+
+    def obey(self, command: Command) -> None:
+        """Raises InputError with the reason for a refusal."""
+        with self._obeying:
+            if self.is_busy and isinstance(command, Start | Record | Install):
+                raise InputError("a session or a recording is under way; stop it first")
+            match command:
+                case Start():
+                    self._start(command)
+                case Record():
+                    self._record(command)
+                case Stop():
+                    if (stop := self._stop_job) is None:
+                        raise InputError("nothing is under way")
+                    stop.set()
+                case Install():
+                    self._shelf.install(command.lesson)
+                    self._uplink.announce(self._shelf.lessons)
+                case Enrol():
+                    self._shelf.prescribe(command.learner, command.prescription)
+                case Forget():
+                    self._shelf.prescribe(command.learner, None)
+
+    def _take(self, command: Command) -> None:
+        def answer() -> None:
+            try:
+                self.obey(command)
+            except (InputError, OSError) as error:
+                self._uplink.reply(Reply(command.id, str(error)))
+            else:
+                self._uplink.reply(Reply(command.id))
+
+        with suppress(RuntimeError):  # shutting down
+            self._commands.submit(answer)
+
+    def _start(self, command: Start) -> None:
+        lesson, learner = self._shelf.lesson(command.lesson), command.learner
+        prescription = command.prescription or self._known_prescription(learner)
+        if learner and command.prescription:
+            with suppress(OSError):  # a full disk keeps nobody from practising
+                self._shelf.prescribe(learner, prescription)
+        name, tracker = uuid4().hex, self._source.tracker
+        coach = Coach(lesson, name, tracker, learner, prescription, self._settings.language)
+        opening = Opening(
+            session=uuid4().hex, kind="recording", title=lesson.name, learner=learner, of=name
+        )
+
+        def job(frames: Iterable[Frame]) -> None:
+            recorder = Recorder.to_monitor(self._uplink, opening) if command.record else None
+            Session(self._outputs, recorder).coach(coach, frames)
+
+        self._begin(job)
+
+    def _record(self, command: Record) -> None:
+        opening = Opening(session=uuid4().hex, kind="recording", title=command.title)
+
+        def job(frames: Iterable[Frame]) -> None:
+            kept = takewhile(lambda frame: frame.time < _LONGEST_DEMONSTRATION, frames)
+            recorder = Recorder.to_monitor(self._uplink, opening)
+            Session(self._outputs, recorder).record(opening.session, command.title, kept)
+
+        self._begin(job)
+
+    def _known_prescription(self, learner: str | None) -> Prescription | None:
+        """However the name is typed, its limits hold."""
+        typed = (learner or "").strip().casefold()
+        known = self._shelf.prescriptions
+        alike = (one for name, one in known.items() if name.casefold() == typed)
+        return known.get(learner or "") or next(alike, None)
+
+    def _begin(self, job: Callable[[Iterable[Frame]], None]) -> None:
+        self._stop_job = Flag()
+        self._jobs.put(job)
+
+    def _work(self, job: Callable[[Iterable[Frame]], None], is_stopped: Callable[[], bool]) -> None:
+        stop_job = self._stop_job
+        assert stop_job
+        try:
+            job(self._while_somebody(self._source.frames(lambda: stop_job() or is_stopped())))
+        except (InputError, OSError) as error:
+            logging.getLogger(__name__).warning("the session has ended early: %s", error)
+        finally:
+            self._stop_job = None
+
+    def _while_somebody(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+        seen_at = 0.0
+        for frame in frames:
+            seen_at = frame.time if frame.confidence.any() else seen_at
+            if frame.time - seen_at > self._settings.idle_seconds:
+                return
+            yield frame

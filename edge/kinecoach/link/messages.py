@@ -1,0 +1,111 @@
+"""What travels over MQTT besides events. docs/messages.md describes the exchange.
+
+A stream is a session's events or a recording's chunks: messages numbered from 1 under one id.
+"""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from kinecoach.events import LessonId
+from kinecoach.lesson.plan import Name
+from kinecoach.lesson.prescription import Prescription
+
+REPLAYED = b',"replayed":true}'  # ends a message that is history, in place of its last brace
+LARGEST_MESSAGE = 4 << 20  # bytes
+LARGEST_LESSON = 32 << 20
+
+Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,63}\Z")]
+Seq = Annotated[int, Meta(ge=0, lt=1 << 31)]
+
+
+class Opening(Struct, kw_only=True):
+    """Precedes a stream, and each repeat of it."""
+
+    session: Id
+    kind: Literal["session", "recording"] = "session"
+    title: Name  # the lesson's or the demonstration's name
+    checksum: Annotated[str, Meta(max_length=64)] = ""
+    learner: Name | None = None
+    of: Id | None = None  # the session that a recording shows
+    age: Annotated[float, Meta(ge=0, le=1e9)] = 0.0  # seconds since it began
+    is_dated: bool = True  # False if the clock was wrong, and the age is only a least one
+
+
+class Chunk(Struct, tag_field="type", tag="chunk", kw_only=True):
+    session: str
+    seq: int = 0
+    text: str = ""  # lines of skeleton CSV
+    is_last: bool = False
+
+
+class Sync(Struct):
+    """Asks a monitor what it has: the highest seq sent, by stream."""
+
+    sent: Annotated[dict[Id, Seq], Meta(max_length=100)]
+
+
+class Ack(Struct):
+    stored: dict[str, Seq]  # the highest unbroken seq
+    missing: list[str] = []  # the streams to send again from there
+
+
+class Info(Struct):
+    kinecoach: Annotated[str, Meta(max_length=100)]
+    lessons: Annotated[list[LessonId], Meta(max_length=1000)]
+    takes_commands: bool = False
+
+
+class Health(Struct, kw_only=True):
+    state: Literal["idle", "coaching", "recording"] = "idle"
+    session: Id | None = None
+    fps: float = 0.0
+    drops: int = 0  # frames, in this session
+    step_ms: float = 0.0
+    backlog: int = 0  # messages that no monitor has acknowledged
+    problem: Annotated[str, Meta(max_length=500)] = ""
+    instance: Annotated[str, Meta(max_length=64)] = ""  # tells two devices of one id apart
+    clock: float = 0.0  # the device's Unix time
+
+
+class Command(Struct, tag_field="do", tag=str.lower, kw_only=True):
+    id: Id = "local"
+    expires: float = 0.0  # Unix time, by the device's clock
+
+
+class Start(Command, kw_only=True):
+    lesson: str
+    learner: Name | None = None
+    prescription: Prescription | None = None  # with none, the learner's last one holds
+    record: bool = False
+
+
+class Stop(Command):
+    pass
+
+
+class Record(Command, kw_only=True):
+    title: Name = "demonstration"
+
+
+class Install(Command, kw_only=True):
+    lesson: bytes  # the file, in base64
+
+
+class Enrol(Command, kw_only=True):
+    """Offer a learner on the device's own screen."""
+
+    learner: Name
+    prescription: Prescription = field(default_factory=Prescription)
+
+
+class Forget(Command, kw_only=True):
+    learner: str
+
+
+AnyCommand = Start | Stop | Record | Install | Enrol | Forget
+
+
+class Reply(Struct):
+    id: str
+    error: str | None = None

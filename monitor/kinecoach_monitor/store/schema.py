@@ -1,0 +1,67 @@
+"""The tables as they are now. A change here needs a migration in migrations/versions."""
+
+from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
+
+METADATA = MetaData()
+
+devices = Table(
+    "devices",
+    METADATA,
+    Column("id", Text, primary_key=True),
+    Column("seen", Double, nullable=False),  # Unix time, as are all times here
+)
+
+# Sessions and recordings.
+streams = Table(
+    "streams",
+    METADATA,
+    Column("id", Text, primary_key=True),
+    Column("device", Text, nullable=False),
+    Column("kind", Text, nullable=False),  # session or recording
+    Column("started", Double, nullable=False),  # by the monitor's clock
+    Column("title", Text, nullable=False),  # the lesson's or demonstration's name
+    Column("checksum", Text, nullable=False),
+    Column("learner", Text),
+    Column("is_moved", Boolean, nullable=False),  # the coach chose the learner
+    Column("shows", Text),  # for a recording, its session
+    Column("stored", Integer, nullable=False),  # the highest unbroken seq
+    Column("last", Integer),  # the seq that ends it, once that has come
+    Column("brief", Text),  # JSON: the summary's few numbers that lists and charts need
+    Index("streams_by_time", "kind", "started"),
+    Index("streams_by_learner", "learner", "started"),
+    Index("streams_by_title", "title", "started"),
+    Index("streams_by_device", "device", "started"),
+    Index("streams_by_shown", "shows"),
+)
+
+messages = Table(
+    "messages",
+    METADATA,
+    Column("stream", Text, primary_key=True),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("body", Text, nullable=False),  # JSON, as the device sent it
+)
+
+lessons = Table(
+    "lessons",
+    METADATA,
+    Column("checksum", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("added", Double, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+prescriptions = Table(
+    "prescriptions",
+    METADATA,
+    Column("learner", Text, primary_key=True),
+    Column("text", Text, nullable=False),  # TOML
+)
+
+# What was deleted, so that no replay or backup brings it back: streams' ids, and names' hashes.
+erased = Table(
+    "erased",
+    METADATA,
+    Column("key", Text, primary_key=True),
+    Column("at", Double, nullable=False),
+)
