@@ -12,7 +12,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from benchmarks.processes import KINECOACH, MonitorProcess, Mosquitto, eventually
-from kinecoach.formats.joint_table import write_skeleton_csv
+from kinecoach.formats.writing import write_recording
 from kinecoach.sources.simulated import SimulatedLearner
 
 
@@ -43,8 +43,8 @@ class Device:
 def soak(broker, monitor, folder, rounds, seed=0):
     """The counts of what happened, and how long before a kill the oldest lost event was printed."""
     random, kills = Random(seed), Counter()
-    write_skeleton_csv(SimulatedLearner().run(240).record(), long := folder / "long.csv")
-    write_skeleton_csv(SimulatedLearner().run(3).record(), short := folder / "short.csv")
+    write_recording(SimulatedLearner().run(240).record(), long := folder / "long.csv")
+    write_recording(SimulatedLearner().run(3).record(), short := folder / "short.csv")
     link = "--broker", broker.start(), "--state", folder / "state", "--device", "soak"
     monitor.start()
     devices = [Device("--source", long, *link)]

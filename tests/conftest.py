@@ -30,7 +30,8 @@ def _absent(reason):
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
     """Commands must neither read the developer's settings nor write into their folders."""
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("home")))
+    for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path_factory.mktemp("home")))
     monkeypatch.delenv("KINECOACH_SETTINGS", raising=False)
 
 
@@ -70,6 +71,13 @@ def kinecoach():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tracker_folder(kinecoach, data, tmp_path_factory):
+    """The video tracker, made as a user makes it."""
+    kinecoach("export", "tracker", "-o", folder := tmp_path_factory.mktemp("tracker"))
+    return folder
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import queue
 import threading
 from contextlib import contextmanager
 
-from kinecoach.formats.joint_table import write_skeleton_csv
+from kinecoach.formats.writing import write_recording
 from kinecoach.lesson.poses import lesson_of_poses
 from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
 from kinecoach.link.client import Connection
@@ -14,7 +14,7 @@ from kinecoach.sources.simulated import SimulatedLearner
 
 
 def saved(recording, path):
-    write_skeleton_csv(recording, path)
+    write_recording(recording, path)
     return path
 
 

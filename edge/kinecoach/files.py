@@ -44,3 +44,10 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error.strerror or error}") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text") from error
+
+
+def self_contained(model: bytes) -> bytes:
+    """An ONNX model, unless it keeps a tensor in another file, which loading it would read."""
+    if b"\x0a\x08location" in model:  # the key of every such reference, as protobuf writes it
+        raise InputError("this ONNX model points at other files")
+    return model

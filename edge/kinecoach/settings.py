@@ -6,14 +6,15 @@ import socket
 from pathlib import Path
 from typing import Annotated, Literal
 
-import click
 from msgspec import Meta, field
+from platformdirs import user_config_path, user_data_path
 
+from kinecoach.cameras import CameraSettings
 from kinecoach.files import reading
 from kinecoach.lesson.plan import Editable, Name
 from kinecoach.lesson.text import read_toml
 
-HOME = Path(click.get_app_dir("kinecoach"))
+_DATA = user_data_path("kinecoach")
 
 
 def _host_name() -> str:
@@ -32,7 +33,7 @@ class BrokerSettings(Editable, frozen=True):
 
 class DeviceSettings(Editable, frozen=True):
     id: str = field(default_factory=_host_name)
-    state: str = str(HOME / "state")
+    state: str = str(_DATA / "state")
     source: str = "kinect"
     language: Literal["en", "de"] = "en"
     learners: list[Name] = []
@@ -42,7 +43,7 @@ class DeviceSettings(Editable, frozen=True):
 
 
 class MonitorSettings(Editable, frozen=True):
-    db: str = str(HOME / "monitor.sqlite")
+    db: str = str(_DATA / "monitor.sqlite")
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=0, le=65535)] = 8080
     username: str = "coach"
@@ -56,11 +57,12 @@ class Settings(Editable, frozen=True):
     version: Literal[1] = 1
     broker: BrokerSettings = field(default_factory=BrokerSettings)
     device: DeviceSettings = field(default_factory=DeviceSettings)
+    camera: CameraSettings = field(default_factory=CameraSettings)
     monitor: MonitorSettings = field(default_factory=MonitorSettings)
 
 
 def load_settings(path: Path | None) -> Settings:
-    usual = HOME / "settings.toml"
+    usual = user_config_path("kinecoach") / "settings.toml"
     return read_toml(path or usual, Settings) if path or usual.exists() else Settings()
 
 

@@ -10,12 +10,14 @@ from kinecoach.errors import InputError
 
 COMMANDS = (
     "demo",
+    "record",
     "teach",
     "lesson",
     "run",
     "report",
     "serve",
     "monitor",
+    "doctor",
     "convert",
     "label",
     "train",
@@ -25,6 +27,8 @@ COMMANDS = (
 
 _LIBRARIES = {
     "monitor": "alembic amqtt jinja2 matplotlib sqlalchemy starlette uvicorn",
+    "mocap": "c3d pybvh",
+    "video": "cv2 tflite",
     "postgres": "pg8000",
     "train": "dtaidistance joblib onnx onnxscript safetensors scipy sklearn torch tqdm",
 }

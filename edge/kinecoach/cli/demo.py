@@ -27,7 +27,7 @@ from kinecoach.link.messages import Start
 from kinecoach.link.uplink import Uplink
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.settings import DeviceSettings, MonitorSettings
-from kinecoach.sources import replaying
+from kinecoach.sources.replay import Replay
 from kinecoach.sources.simulated import scripts
 
 # Each simulated device, its learner, and their script. The first one has the mirror.
@@ -104,7 +104,7 @@ def _device(
     shelf, uplink = Shelf(folder / name), Uplink(name, Journal(None), Connection(broker))
     shelf.install(lesson_bytes(lesson))
     outputs, settings = Outputs(uplink=uplink), DeviceSettings(id=name, learners=[learner])
-    station = Station(settings, replaying(script().rounded()), shelf, outputs, uplink)
+    station = Station(settings, Replay(lambda: [script().rounded()]), shelf, outputs, uplink)
     if name == next(iter(_CAST)):
         wiring.add_voice(outputs, stack, "en")
         click.echo(

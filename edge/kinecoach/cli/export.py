@@ -2,10 +2,12 @@ from pathlib import Path
 
 import click
 
+from kinecoach.cli import options
 from kinecoach.cli.options import PATH, keep_inputs, output
 from kinecoach.files import replacing
 from kinecoach.formats import read_recording
 from kinecoach.motion.cleaning import cleaned
+from kinecoach.settings import load_settings
 from kinecoach.sources.simulated.scripts import learner_with_mistakes
 
 
@@ -35,3 +37,18 @@ def model(trained: str, check_on: Path | None, output: Path) -> None:
         f"Saved {output} ({len(content) / 1e6:.2f} MB); over {len(recording)} frames "
         f"it is within {difference:.1e} of PyTorch"
     )
+
+
+@command.command()
+@click.option(
+    "--wheel", type=PATH, help="The wheel of mediapipe 0.10.21.  [default: fetched by pip]"
+)
+@click.option("-o", "--output", type=PATH, help="A folder.  [default: where devices look for it]")
+@options.settings
+def tracker(wheel: Path | None, output: Path | None, settings_file: Path | None) -> None:
+    """Make the video tracker from Google's BlazePose weights. Once is enough."""
+    from kinecoach_export.tracker import export_tracker
+
+    folder = output or Path(load_settings(settings_file).camera.tracker_folder)
+    export_tracker(folder, wheel)
+    click.echo(f"Saved the tracker in {folder}; that folder can be copied to devices")

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import click
 
-from kinecoach.cli.options import PATH, keep_inputs, output
+from kinecoach.cli.options import PATH, files, keep_inputs, output
 from kinecoach.cli.preview import save_and_show, show
 from kinecoach.coaching.lines import printable
 from kinecoach.coaching.personal import personalised
 from kinecoach.errors import InputError
-from kinecoach.formats import read_recording
+from kinecoach.formats import ReadOptions, read_recording
 from kinecoach.lesson.editing import joined, with_plan
 from kinecoach.lesson.file import load_lesson
 from kinecoach.lesson.plan import Plan
@@ -73,11 +73,12 @@ def join(names: tuple[str, ...], output: Path) -> None:
 @command.command()
 @_LESSON
 @click.argument("take", type=PATH)
+@files
 @output("The lesson to write.")
-def personalise(name: str, take: Path, output: Path) -> None:
+def personalise(name: str, take: Path, reading: ReadOptions, output: Path) -> None:
     """Make the best repetitions in a learner's TAKE the reference."""
     keep_inputs(output, Path(name), take)
-    lesson, times = personalised(load_lesson(name), read_recording(take), take.stem)
+    lesson, times = personalised(load_lesson(name), read_recording(take, reading), take.stem)
     for movement in lesson.plan.practised:
         origin = f"best at {times[movement]:.1f} s" if movement in times else "not seen, unchanged"
         click.echo(printable(f"{movement}: {origin}"))

@@ -1,15 +1,18 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Callable
-from functools import reduce
+from functools import reduce, wraps
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 from msgspec.structs import replace
 
 from kinecoach.coaching.wording import LANGUAGES
 from kinecoach.errors import InputError
+from kinecoach.formats.conventions import FASTEST_RATE, SLOWEST_RATE
+from kinecoach.formats.options import AXES, ReadOptions
 from kinecoach.lesson.prescription import Prescription
 from kinecoach.lesson.text import read_toml
 from kinecoach.settings import Settings, load_settings
@@ -60,6 +63,28 @@ def link(command: Command) -> Command:
         click.option("--state", metavar="DIR", help="For the journal, and a device's lessons."),
         settings,
     )(command)
+
+
+def files(command: Callable[..., None]) -> Callable[..., None]:
+    """The options for reading recordings, which reach the command as one `reading`."""
+
+    @wraps(command)
+    def with_reading(
+        rate: float | None, up: str | None, left_handed: bool, markers: Path | None, **others: Any
+    ) -> None:
+        named = read_toml(markers, dict[str, str | list[str]]) if markers else {}
+        lists = {joint: [own] if isinstance(own, str) else own for joint, own in named.items()}
+        path = others.get("settings_file") or os.environ.get("KINECOACH_SETTINGS")
+        camera = load_settings(Path(path) if path else None).camera
+        command(reading=ReadOptions(rate, up, left_handed, lists, camera), **others)
+
+    rates = click.FloatRange(SLOWEST_RATE, FASTEST_RATE)
+    return _together(
+        click.option("--rate", type=rates, help="Frames a second, for a file with no clock."),
+        click.option("--up", type=click.Choice(AXES), help="The file's axis; -y is a camera's."),
+        click.option("--left-handed", is_flag=True, help="The file's axes are, as Unity's."),
+        click.option("--markers", type=PATH, help="A TOML map from joints to the file's markers."),
+    )(with_reading)
 
 
 def device_settings(path: Path | None, **chosen: str | None) -> Settings:

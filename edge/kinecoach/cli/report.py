@@ -4,7 +4,7 @@ import click
 
 from kinecoach.cli import options
 from kinecoach.coaching.coach import Coach
-from kinecoach.formats import read_recording
+from kinecoach.formats import ReadOptions, read_recording
 from kinecoach.lesson.file import load_lesson
 from kinecoach.motion.cleaning import cleaned
 
@@ -15,6 +15,7 @@ from kinecoach.motion.cleaning import cleaned
 @options.learner
 @options.prescription
 @options.language
+@options.files
 @options.output("The page to write; three CSV tables go beside it.")
 def command(
     lesson_name: str,
@@ -22,6 +23,7 @@ def command(
     learner: str | None,
     prescription_file: Path | None,
     language: str | None,
+    reading: ReadOptions,
     output: Path,
 ) -> None:
     """Judge recordings against LESSON, and write a printable report."""
@@ -35,7 +37,7 @@ def command(
     names = names if len(set(names)) == len(names) else [str(take) for take in takes]
     sessions, recordings = [], {}
     for name, take in zip(names, takes, strict=True):
-        recording = read_recording(take)
+        recording = read_recording(take, reading)
         coach = Coach(lesson, name, recording.tracker, learner, prescription, language or "en")
         sessions.append(Session(name, coach.replay(recording)))
         recordings[name] = cleaned(recording)

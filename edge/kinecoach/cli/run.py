@@ -1,4 +1,4 @@
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from uuid import uuid4
 
@@ -12,13 +12,15 @@ from kinecoach.coaching.lines import describe
 from kinecoach.device.recorder import Recorder
 from kinecoach.device.session import Outputs, Session
 from kinecoach.device.stopping import stop_signals
+from kinecoach.formats import ReadOptions
+from kinecoach.formats.writing import SkeletonCsv
 from kinecoach.lesson.file import load_lesson
 from kinecoach.sources import open_source
 
 
 @click.command()
 @click.argument("lesson_name", metavar="LESSON")
-@click.option("--source", required=True, help="A recording, or `simulated`.")
+@click.option("--source", required=True, help="kinect, webcam, simulated, a recording or a video.")
 @click.option("--fast", is_flag=True, help="Replay flat out and silently, not in real time.")
 @click.option("--json", "as_json", is_flag=True, help="Print each event as one line of JSON.")
 @options.screen
@@ -27,6 +29,7 @@ from kinecoach.sources import open_source
 @click.option("--measure-only", is_flag=True, help="Give no cues at all.")
 @click.option("--record", type=options.PATH, help="Keep the skeletons in this CSV file.")
 @options.link
+@options.files
 def command(
     lesson_name: str,
     source: str,
@@ -41,6 +44,7 @@ def command(
     record: Path | None,
     broker: str | None,
     settings_file: Path | None,
+    reading: ReadOptions,
     **chosen: str | None,
 ) -> None:
     """Coach a learner through LESSON: a file, or the built-in `running`."""
@@ -51,10 +55,11 @@ def command(
         options.keep_inputs(
             record, Path(lesson_name), Path(source), *filter(None, [prescription_file])
         )
-    (tracker, frames), language = open_source(source, fast=fast), settings.device.language
-    coach = Coach(lesson, uuid4().hex, tracker, learner, prescription, language)
     outputs, written = Outputs(), msgspec.json.encode if as_json else describe
     with ExitStack() as stack:
+        camera = stack.enter_context(closing(open_source(source, reading, fast=fast)))
+        tracker, language = camera.tracker(), settings.device.language
+        coach = Coach(lesson, uuid4().hex, tracker, learner, prescription, language)
         if broker or chosen["state"]:
             outputs.uplink = wiring.uplink_for(settings, broker)
             outputs.uplink.start([coach.lesson])
@@ -66,8 +71,8 @@ def command(
             page = wiring.add_mirror(outputs, stack, language, not no_browser)
             click.echo(f"The mirror is at {page}", err=True)
         outputs.listeners.append(lambda event: click.echo(written(event)))
-        recorder = Recorder.to_file(record) if record else None
+        recorder = Recorder.to_file(record, SkeletonCsv(tracker)) if record else None
         with stop_signals() as is_stopped:
-            Session(outputs, recorder).coach(coach, frames(is_stopped))
+            Session(outputs, recorder).coach(coach, camera.frames(is_stopped))
     if recorder and recorder.has_failed:
         raise click.ClickException(f"{record} is incomplete")

@@ -9,12 +9,14 @@ from kinecoach.device.session import Outputs
 from kinecoach.device.shelf import Shelf
 from kinecoach.device.station import Station
 from kinecoach.device.stopping import stop_signals
+from kinecoach.device.watchdog import with_heartbeat
 from kinecoach.errors import InputError
+from kinecoach.formats import ReadOptions
 from kinecoach.sources import open_source
 
 
 @click.command()
-@click.option("--source", help="A recording or `simulated`, played anew for each session.")
+@click.option("--source", help="kinect, webcam; or simulated or a file, played anew each time.")
 @options.screen
 @click.option("--port", type=options.PORT, default=0, help="Of the screen.  [default: a free one]")
 @options.link
@@ -32,10 +34,12 @@ def command(
     device, broker = settings.device, broker or settings.broker.url
     if not (broker or screen):
         raise InputError("nobody could start a session; give --broker, --screen or both")
-    source, uplink = open_source(device.source), wiring.uplink_for(settings, broker)
+    uplink = wiring.uplink_for(settings, broker)
+    source = open_source(device.source, ReadOptions(camera=settings.camera))
     outputs = Outputs([lambda event: click.echo(describe(event))], uplink=uplink)
     station = Station(device, source, Shelf(Path(device.state)), outputs, uplink)
     with ExitStack() as stack:
+        stack.callback(source.close)
         if not (mute or wiring.add_voice(outputs, stack, device.language)):
             click.echo(options.NO_SOUND, err=True)
         if screen:
@@ -43,5 +47,5 @@ def command(
             click.echo(f"The screen is at {page}")
         click.echo(f"{device.id} is waiting for a session; Ctrl-C ends it")
         with stop_signals() as is_stopped:
-            station.serve(is_stopped)
+            station.serve(with_heartbeat(is_stopped))
     wiring.close_uplink(uplink, settings)

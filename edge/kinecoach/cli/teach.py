@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
-from kinecoach.cli.options import PATH, keep_inputs, output
+from kinecoach import files as file_errors
+from kinecoach.cli.options import PATH, files, keep_inputs, output
 from kinecoach.cli.preview import save_and_show
 from kinecoach.errors import InputError
-from kinecoach.files import reading
-from kinecoach.formats import read_recording
+from kinecoach.formats import ReadOptions, read_recording
 from kinecoach.keypose.model import PoseModel
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.poses import lesson_of_poses, mark_in
@@ -22,6 +22,7 @@ from kinecoach.motion.cleaning import cleaned
 @click.option("--either-side", is_flag=True, help="Accept each pose's mirror image too.")
 @click.option("--model", type=PATH, help="A model from `kinecoach export model`.")
 @click.option("--rhythm", is_flag=True, help="Teach a repeated movement, from one or more experts.")
+@files
 @output("The lesson to write.")
 def command(
     takes: tuple[str, ...],
@@ -30,6 +31,7 @@ def command(
     either_side: bool,
     model: Path | None,
     rhythm: bool,
+    reading: ReadOptions,
     output: Path,
 ) -> None:
     """Make a lesson from a demonstration.
@@ -44,10 +46,15 @@ def command(
     named = [_expert_and_path(take) if rhythm else ("", Path(take)) for take in takes]
     keep_inputs(output, *(path for _, path in named), *filter(None, [model]))
     if rhythm:
-        shown = (Demonstration(expert, str(path), read_recording(path)) for expert, path in named)
+        shown = (
+            Demonstration(expert, str(path), read_recording(path, reading))
+            for expert, path in named
+        )
         lesson = lesson_of_rhythm(output.stem, shown)
     else:
-        lesson = _teach_poses(output.stem, named[0][1], marks, any_order, either_side, model)
+        lesson = _teach_poses(
+            output.stem, named[0][1], marks, any_order, either_side, model, reading
+        )
     save_and_show(lesson, output)
 
 
@@ -58,13 +65,14 @@ def _teach_poses(
     any_order: bool,
     either_side: bool,
     model_path: Path | None,
+    reading: ReadOptions,
 ) -> Lesson:
     marks = [mark_in(text) for text in mark_texts]
     model = None
     if model_path:
-        with reading(model_path):
+        with file_errors.reading(model_path):
             PoseModel(model := model_path.read_bytes())
-    take = cleaned(read_recording(path))
+    take = cleaned(read_recording(path, reading))
     marks = marks or propose_poses(take)
     return lesson_of_poses(
         name, take, marks, any_order=any_order, either_side=either_side, model=model

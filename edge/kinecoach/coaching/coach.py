@@ -8,6 +8,7 @@ from kinecoach.coaching.poses import PoseCoach
 from kinecoach.coaching.review import to_practise
 from kinecoach.coaching.rhythm import RhythmCoach
 from kinecoach.coaching.routine import Routine
+from kinecoach.coaching.standard import Demands
 from kinecoach.coaching.visibility import Visibility
 from kinecoach.coaching.wording import Wording
 from kinecoach.events import Event, LessonId, Summary, Tracking
@@ -15,6 +16,7 @@ from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.prescription import Prescription
 from kinecoach.motion.cleaning import Cleaner
 from kinecoach.motion.recording import LONGEST_GAP, Frame
+from kinecoach.motion.trackers import doubt_between
 
 NOBODY, NO_FRAMES = "nobody in view", "no frames arrived"
 
@@ -37,7 +39,8 @@ class Coach:
         plan = given.laid_over(lesson.plan, {pose.name for pose in lesson.poses})
         self.cues = Cues(Wording(language), is_silent=given.measure_only)
         self.routine = Routine(plan, given.sets, self.cues)
-        shared = lesson, given, self.routine, self.cues
+        asked = Demands(lesson.plan, given, doubt_between(lesson.tracker, tracker))
+        shared = lesson, asked, self.routine, self.cues
         has_poses = any(pose.name in plan.practised for pose in lesson.poses)
         self.poses = PoseCoach(*shared) if has_poses else None
         self.rhythms = RhythmCoach(*shared) if lesson.rhythms else None
@@ -108,7 +111,7 @@ class Coach:
         if not self._is_tracked:
             self._is_tracked = True
             self._untracked += frame.time - self.seen_at
-            events.append(Tracking(t=frame.time, state="tracked"))
+            events.append(Tracking(t=frame.time, state="tracked", tracker=self.tracker))
         self.seen_at = frame.time
         if self._limits:
             events += self._limits.step(frame)

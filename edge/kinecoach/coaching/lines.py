@@ -26,7 +26,11 @@ def _lines(event: Event) -> list[str]:
         case Step():
             return [f"{'next' if event.state == 'started' else event.state}: {event.step}"]
         case Tracking():
-            return [f"lost the learner: {event.reason}" if event.reason else "tracking the learner"]
+            return [
+                f"lost the learner: {event.reason}"
+                if event.reason
+                else f"tracking the learner ({event.tracker})"
+            ]
     assert isinstance(event, Summary)
     return _summary(event)
 

@@ -10,13 +10,14 @@ from kinecoach.lesson.poses import teach_pose
 from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording
+from kinecoach.motion.trackers import roughest
 
 _CYCLES = 10  # in a row
 
 
 def personalised(lesson: Lesson, take: Recording, learner: str) -> tuple[Lesson, dict[str, float]]:
     """And the time of the best repetition of each movement; the others keep their teacher."""
-    events = Coach(lesson, "").replay(take)
+    events = Coach(lesson, "", take.tracker).replay(take)
     attempts = sorted(
         (one for one in events if isinstance(one, Attempt)), key=lambda one: one.score
     )
@@ -40,4 +41,7 @@ def personalised(lesson: Lesson, take: Recording, learner: str) -> tuple[Lesson,
         rhythms += lesson_of_rhythm(rhythm.name, [shown]).rhythms
     if not times:
         raise InputError("none of the lesson's movements was noticed in this recording")
-    return replace(lesson, poses=poses, rhythms=rhythms), times
+    kept = {lesson.tracker} if len(times) < len(lesson.plan.movements) else set()
+    return replace(
+        lesson, poses=poses, rhythms=rhythms, tracker=roughest({take.tracker, *kept})
+    ), times

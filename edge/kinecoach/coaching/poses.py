@@ -8,7 +8,7 @@ from kinecoach.coaching.cues import Cues
 from kinecoach.coaching.holds import Holds
 from kinecoach.coaching.review import Tally
 from kinecoach.coaching.routine import Routine
-from kinecoach.coaching.standard import Standard, Verdict
+from kinecoach.coaching.standard import Demands, Standard, Verdict
 from kinecoach.events import Attempt, Event, Feedback, deviations_of
 from kinecoach.events.summary import PoseSummary
 from kinecoach.keypose.attempts import Sighting
@@ -18,7 +18,6 @@ from kinecoach.keypose.model import PoseModel
 from kinecoach.keypose.scoring import form_score
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.plan import watched_poses
-from kinecoach.lesson.prescription import Prescription
 from kinecoach.motion.angles import ANGLE_NAMES, SIDES
 from kinecoach.motion.figure import Figure, figure_of
 from kinecoach.motion.recording import Frame
@@ -55,9 +54,7 @@ class _Practice:
 
 
 class PoseCoach:
-    def __init__(
-        self, lesson: Lesson, prescription: Prescription, routine: Routine, cues: Cues
-    ) -> None:
+    def __init__(self, lesson: Lesson, demands: Demands, routine: Routine, cues: Cues) -> None:
         self._routine, self._cues = routine, cues
         poses = watched_poses(lesson.poses, routine.elements)
         self._detector = Detector(PoseModel(lesson.model), poses)
@@ -70,9 +67,7 @@ class PoseCoach:
             )
             ends = zip(ANGLE_NAMES, shown.min(axis=0), shown.max(axis=0), strict=True)
             ranges = {angle: (low, high) for angle, low, high in ends if np.isfinite(low)}
-            self._practices[name] = _Practice(
-                Standard(lesson.plan, name, prescription, ranges), cues
-            )
+            self._practices[name] = _Practice(Standard(demands, name, ranges), cues)
         self._holds = Holds()
         self._hold_judged_at = -np.inf
         self._expected: object = None

@@ -9,12 +9,10 @@ import numpy as np
 from kinecoach.coaching.cues import Cues
 from kinecoach.coaching.review import Tally
 from kinecoach.coaching.routine import Routine
-from kinecoach.coaching.standard import Standard, Verdict
+from kinecoach.coaching.standard import Demands, Standard, Verdict
 from kinecoach.events import Cycle, Event, deviations_of
 from kinecoach.events.gait import RhythmSummary
 from kinecoach.lesson.file import Lesson
-from kinecoach.lesson.plan import Plan
-from kinecoach.lesson.prescription import Prescription
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import Array
 from kinecoach.rhythm import gait
@@ -36,7 +34,7 @@ _MOVES = 0.3  # of the widest range of any angle
 class _Practice:
     """One rhythm over the session."""
 
-    def __init__(self, rhythm: Rhythm, plan: Plan, prescription: Prescription, cues: Cues) -> None:
+    def __init__(self, rhythm: Rhythm, demands: Demands, cues: Cues) -> None:
         self.name, self.is_gait = rhythm.name, rhythm.is_gait
         self.tracker, self.experts = StrideTracker(rhythm.beat), Experts(rhythm)
         self.judge, self.measures = Judge(self.experts, self.is_gait), SessionMeasures(self.is_gait)
@@ -48,7 +46,7 @@ class _Practice:
         }
         spans = {angle: high - low for angle, (low, high) in ranges.items()}
         self.moving = [angle for angle in spans if spans[angle] > _MOVES * max(spans.values())]
-        self.standard = Standard(plan, self.name, prescription, ranges)
+        self.standard = Standard(demands, self.name, ranges)
         self.tally = Tally(self.standard, cues)
         self.off_pace: int | None = None
         self.busy_until = -inf
@@ -66,12 +64,10 @@ class _Practice:
 
 
 class RhythmCoach:
-    def __init__(
-        self, lesson: Lesson, prescription: Prescription, routine: Routine, cues: Cues
-    ) -> None:
+    def __init__(self, lesson: Lesson, demands: Demands, routine: Routine, cues: Cues) -> None:
         self._routine, self._cues = routine, cues
         self.practices = {
-            rhythm.name: _Practice(rhythm, lesson.plan, prescription, cues)
+            rhythm.name: _Practice(rhythm, demands, cues)
             for rhythm in lesson.rhythms
             if rhythm.name in lesson.plan.practised
         }

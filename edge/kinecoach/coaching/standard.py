@@ -1,6 +1,7 @@
 """What is asked of this learner in one movement: the lesson's rules under their prescription."""
 
 from collections.abc import Mapping
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -31,15 +32,18 @@ class Verdict(NamedTuple):
         return any(one.angle == angle and one.severity < _CLEARLY_WITHIN for one in self.findings)
 
 
+class Demands(NamedTuple):
+    plan: Plan
+    prescription: Prescription
+    doubt: float = 0.0  # degrees that the trackers cannot resolve
+
+
 class Standard:
     def __init__(
-        self,
-        plan: Plan,
-        movement: str,
-        prescription: Prescription,
-        ranges: Mapping[str, tuple[float, float]],
+        self, demands: Demands, movement: str, ranges: Mapping[str, tuple[float, float]]
     ) -> None:
         """`ranges` are the least and most degrees that the teacher shows, by angle."""
+        plan, prescription, self._doubt = demands
         self.movement, self.strictness = movement, plan.strictness
         self.own_words: dict[Way, str] = {}
         self._tolerances: dict[str, float] = {}
@@ -51,6 +55,11 @@ class Standard:
                 self._tolerances |= dict.fromkeys(angles_named(name), degrees)
             spared |= {angle for name in rules.ignore for angle in angles_named(name)}
         self._unasked |= {(angle, way) for angle in spared for way in (False, True)}
+        if self._doubt:
+            guessed = [
+                angle for angle in ANGLE_NAMES if angle.endswith(("rotation", "dorsiflexion"))
+            ]
+            self._unasked |= {(angle, way) for angle in guessed for way in (False, True)}
 
         for angle, (least, most) in prescription.bounds().items():
             low, high = ranges.get(angle, (-180, 180))
@@ -74,7 +83,7 @@ class Standard:
         for found in findings:
             if (found.angle, found.degrees > 0) not in self._unasked:
                 tolerance = self._tolerances.get(found.angle, found.tolerance) / self.strictness
-                one = found._replace(tolerance=tolerance)
+                one = found._replace(tolerance=tolerance, doubt=hypot(found.doubt, self._doubt))
                 if one.severity >= worst.get(one.angle, one).severity:
                     worst[one.angle] = one
         return Verdict(list(worst.values()))

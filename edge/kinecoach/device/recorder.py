@@ -1,6 +1,7 @@
 """Keeping a session's frames as skeleton CSV, off the frame loop."""
 
 import logging
+import os
 import threading
 from collections.abc import Callable
 from itertools import count
@@ -9,45 +10,51 @@ from queue import SimpleQueue
 from typing import Self
 
 from kinecoach.errors import InputError
-from kinecoach.formats.joint_table import skeleton_header, skeleton_line
+from kinecoach.formats.writing import SkeletonCsv
 from kinecoach.link.messages import Chunk, Opening
 from kinecoach.link.uplink import Uplink
 from kinecoach.motion.recording import Frame
 
 _BATCH = 3  # frames, which is what a crash can cost
+_SYNC_EVERY = 10  # batches, which is what a power cut can cost
 
 
 class Recorder:
-    def __init__(self, write: Callable[[str, bool], None]) -> None:
+    def __init__(self, write: Callable[[str, bool], None], layout: SkeletonCsv) -> None:
         """`write` takes some lines, and whether they are the last."""
         self.has_failed = False
-        self._write = write
+        self._write, self._layout = write, layout
         self._frames: SimpleQueue[Frame | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
     @classmethod
-    def to_file(cls, path: Path) -> Self:
+    def to_file(cls, path: Path, layout: SkeletonCsv) -> Self:
         try:
             file = path.open("wb", buffering=0)
         except OSError as error:
             raise InputError(f"cannot write {path}: {error.strerror}") from error
 
+        batches = count()
+
         def write(text: str, is_last: bool) -> None:
             file.write(text.encode())
+            if is_last or next(batches) % _SYNC_EVERY == 0:
+                os.fsync(file.fileno())
             if is_last:
                 file.close()
 
-        return cls(write)
+        return cls(write, layout)
 
     @classmethod
-    def to_monitor(cls, uplink: Uplink, opening: Opening) -> Self:
+    def to_monitor(cls, uplink: Uplink, opening: Opening, layout: SkeletonCsv) -> Self:
         name, numbers = opening.session, count(1)
         uplink.open(opening, Chunk(session=name, is_last=True))
         return cls(
             lambda text, is_last: uplink.send(
                 Chunk(session=name, seq=next(numbers), text=text, is_last=is_last)
-            )
+            ),
+            layout,
         )
 
     def add(self, frame: Frame) -> None:
@@ -59,10 +66,10 @@ class Recorder:
         self._thread.join()
 
     def _run(self) -> None:
-        lines = [skeleton_header()]
+        lines = [self._layout.header]
         try:
             while (frame := self._frames.get()) is not None:
-                lines.append(skeleton_line(frame))
+                lines.append(self._layout.line(frame))
                 if len(lines) >= _BATCH:
                     self._write("".join(lines), False)
                     lines = []

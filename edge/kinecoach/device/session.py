@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from math import inf
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,8 +14,10 @@ from kinecoach.device.recorder import Recorder
 from kinecoach.events import Attempt, Event
 from kinecoach.events.live import Live
 from kinecoach.link.messages import Health, Opening
-from kinecoach.link.uplink import Uplink
 from kinecoach.motion.recording import Frame
+
+if TYPE_CHECKING:
+    from kinecoach.link.uplink import Uplink
 
 _VIEW_EVERY = 0.025  # seconds
 _CHECKPOINT_EVERY = 3.0  # seconds of the session; and after each attempt
@@ -27,7 +30,7 @@ class Outputs:
 
     listeners: list[Callable[[Event], None]] = field(default_factory=list)
     viewers: list[Callable[[Live], None]] = field(default_factory=list)
-    uplink: Uplink | None = None
+    uplink: "Uplink | None" = None
 
 
 class Session:
@@ -50,7 +53,9 @@ class Session:
             )
             self._uplink.open(opening, replace(coach.summary(), interrupted=True))
         try:
-            for frame in self._watched(frames, Health(state="coaching", session=coach.session)):
+            for frame in self._watched(
+                frames, Health(state="coaching", session=coach.session, tracker=coach.tracker[:100])
+            ):
                 events = coach.step(frame)
                 self._tell(events)
                 is_due = frame.time > checkpoint_at or any(isinstance(e, Attempt) for e in events)

@@ -15,6 +15,7 @@ from kinecoach.device.session import Outputs, Session
 from kinecoach.device.shelf import Shelf
 from kinecoach.device.stopping import Flag
 from kinecoach.errors import InputError
+from kinecoach.formats.writing import SkeletonCsv
 from kinecoach.lesson.prescription import Prescription
 from kinecoach.link.messages import (
     Command,
@@ -63,6 +64,7 @@ class Station:
 
     def serve(self, is_stopped: Callable[[], bool]) -> None:
         """The uplink is started here, and left for the caller to close."""
+        self._uplink.problem = lambda: self._source.problem
         self._uplink.start(self._shelf.lessons, self._take)
         while not is_stopped():
             with suppress(Empty):
@@ -109,24 +111,28 @@ class Station:
         if learner and command.prescription:
             with suppress(OSError):  # a full disk keeps nobody from practising
                 self._shelf.prescribe(learner, prescription)
-        name, tracker = uuid4().hex, self._source.tracker
+        name, tracker = uuid4().hex, self._source.tracker()
         coach = Coach(lesson, name, tracker, learner, prescription, self._settings.language)
+        layout = SkeletonCsv(tracker)
         opening = Opening(
             session=uuid4().hex, kind="recording", title=lesson.name, learner=learner, of=name
         )
 
         def job(frames: Iterable[Frame]) -> None:
-            recorder = Recorder.to_monitor(self._uplink, opening) if command.record else None
+            recorder = (
+                Recorder.to_monitor(self._uplink, opening, layout) if command.record else None
+            )
             Session(self._outputs, recorder).coach(coach, frames)
 
         self._begin(job)
 
     def _record(self, command: Record) -> None:
         opening = Opening(session=uuid4().hex, kind="recording", title=command.title)
+        layout = SkeletonCsv(self._source.tracker())
 
         def job(frames: Iterable[Frame]) -> None:
             kept = takewhile(lambda frame: frame.time < _LONGEST_DEMONSTRATION, frames)
-            recorder = Recorder.to_monitor(self._uplink, opening)
+            recorder = Recorder.to_monitor(self._uplink, opening, layout)
             Session(self._outputs, recorder).record(opening.session, command.title, kept)
 
         self._begin(job)

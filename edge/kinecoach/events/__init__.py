@@ -74,6 +74,7 @@ class Step(Event, kw_only=True):
 class Tracking(Event, kw_only=True, omit_defaults=True):
     state: Literal["tracked", "lost"]
     reason: str | None = None
+    tracker: str | None = None
 
 
 class LessonId(Struct):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinecoach.errors import InputError
+from kinecoach.formats.options import ReadOptions
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.rotations import about
 from kinecoach.motion.skeleton import JOINT_COUNT, Array, Joint
@@ -35,7 +36,7 @@ class _Bone(NamedTuple):
     channels: list[str]  # rx, ry, rz, tx, ...
 
 
-def read_amc(path: Path) -> Recording:
+def read_amc(path: Path, options: ReadOptions) -> Recording:
     channels = read_amc_channels(path)
     skeleton = _skeleton_beside(path)
     try:
@@ -46,7 +47,7 @@ def read_amc(path: Path) -> Recording:
     joints = np.full((len(ends["root"]), JOINT_COUNT, 3), np.nan)
     for joint, bone in _BONE_OF.items():
         joints[:, Joint[joint]] = ends.get(bone, np.nan) * metres
-    return Recording.from_joints(np.arange(len(joints)) / RATE, joints, "mocap")
+    return Recording.from_joints(np.arange(len(joints)) / (options.rate or RATE), joints, "mocap")
 
 
 def read_amc_channels(path: Path) -> dict[str, Array]:

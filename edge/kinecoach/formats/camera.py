@@ -1,23 +1,40 @@
-"""From what an Azure Kinect saved to one person in a level room."""
+"""From what a camera saw to one person in a level room."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
+from kinecoach.cameras import K4ABT, Sight
 from kinecoach.motion.following import Body, Follower
-from kinecoach.motion.levelling import levelled
-from kinecoach.motion.recording import Recording
+from kinecoach.motion.levelling import levelled, turn_upright
+from kinecoach.motion.recording import Frame, Recording
 
-# The depth camera has x right, y down and z away, in millimetres; half a turn about x gives y up.
-_TO_METRES_Y_UP = np.array([1e-3, -1e-3, -1e-3])
+# A camera has x right, y down and z away, in millimetres; half a turn about x gives y up.
+_Y_UP = np.array([1.0, -1.0, -1.0])
 
 
-def from_camera(captures: Iterable[tuple[float, list[Body]]]) -> Recording:
-    """Each capture is its time in seconds and all bodies in view, in the depth camera's frame."""
-    follower = Follower()
-    frames = (
-        follower.step(time, [replace(body, joints=body.joints * _TO_METRES_Y_UP) for body in seen])
-        for time, seen in captures
-    )
-    return levelled(Recording.from_frames(frames, "azure-kinect"))
+class Room:
+    """Follows one person. The level is that of the first sight, and stays so."""
+
+    def __init__(self, height: float = 0.0) -> None:
+        self.is_level = False
+        self._follower, self._height = Follower(), height
+        self._turn: np.ndarray | None = None
+
+    def frame(self, sight: Sight) -> Frame:
+        if self._turn is None:
+            self.is_level = sight.up is not None
+            self._turn = turn_upright(_Y_UP * sight.up) if sight.up else np.eye(3)
+        seen = [
+            Body(key, body[:, :3] * _Y_UP / 1000 @ self._turn.T, body[:, 3])
+            for key, body in sight.bodies.items()
+        ]
+        frame = self._follower.step(sight.time, seen)
+        return frame._replace(joints=frame.joints + np.array([0, self._height, 0]))
+
+
+def from_camera(sights: Iterable[Sight], tracker: str = K4ABT) -> Recording:
+    """Levelled by gravity if the camera saved it, and otherwise by the person."""
+    room = Room()
+    recording = Recording.from_frames(map(room.frame, sights), tracker)
+    return recording if room.is_level else levelled(recording)

@@ -6,9 +6,10 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
+from kinecoach.cameras import Sight
 from kinecoach.errors import InputError
 from kinecoach.formats.camera import from_camera
-from kinecoach.motion.following import Body
+from kinecoach.formats.options import ReadOptions
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.skeleton import JOINT_COUNT, PAPER_JOINTS
 
@@ -30,7 +31,7 @@ class _File(msgspec.Struct):
     frames: list[_Frame]
 
 
-def read_kinect_json(path: Path) -> Recording:
+def read_kinect_json(path: Path, _: ReadOptions) -> Recording:
     try:
         frames = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_File).frames
     except (msgspec.ValidationError, RecursionError) as error:
@@ -38,14 +39,15 @@ def read_kinect_json(path: Path) -> Recording:
     except msgspec.DecodeError as error:
         raise InputError(f"cut off or not JSON: {error}") from error
     return from_camera(
-        (frame.timestamp_usec / 1e6, [_body(body) for body in frame.bodies]) for frame in frames
+        Sight(frame.timestamp_usec / 1e6, {one.body_id: _body(one) for one in frame.bodies})
+        for frame in frames
     )
 
 
-def _body(body: _Body) -> Body:
+def _body(body: _Body) -> np.ndarray:
     count = len(body.joint_positions)
     if count not in (JOINT_COUNT, len(PAPER_JOINTS)):
         raise InputError(f"a body has {count} joints; the Kinect's has 32, or 26 in early versions")
     joints = np.full((JOINT_COUNT, 3), np.nan)
     joints[slice(None) if count == JOINT_COUNT else list(PAPER_JOINTS)] = body.joint_positions
-    return Body(body.body_id, joints, np.isfinite(joints[:, 0]).astype(np.float64))
+    return np.column_stack([joints, np.isfinite(joints[:, 0])])

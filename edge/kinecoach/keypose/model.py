@@ -10,6 +10,7 @@ import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as native
 
 from kinecoach.errors import InputError
+from kinecoach.files import self_contained
 from kinecoach.keypose.features import FEATURES
 from kinecoach.motion.skeleton import Array
 
@@ -109,7 +110,9 @@ def _session(content: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4  # errors come back as exceptions
-    return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        self_contained(content), options, providers=["CPUExecutionProvider"]
+    )
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.poses import chords
 from kinecoach.motion.directions import LIMBS, limb_directions
 from kinecoach.motion.recording import PREDICTED
+from kinecoach.motion.trackers import ROUGHNESS
 
 _SLIGHT = 0.6  # a chord over all limbs: one limb moved by 35°
 _ALIKE = 0.9
@@ -28,6 +29,11 @@ def problems_of(lesson: Lesson) -> list[str]:
         "or give them one name if they are one pose"
         for a, b in _confused(lesson, poses)
     ]
+    if lesson.tracker in ROUGHNESS:
+        problems.append(
+            f"it was taught from video ({lesson.tracker}), whose angles are rough: repetitions are "
+            "counted, but only gross faults corrected; teach with a depth camera for finer ones"
+        )
     return problems + [
         f"{rhythm.name} rests on only {cycles} cycle{'s' * (cycles > 1)}: "
         "record a longer demonstration, or add more takes"

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from kinecoach.errors import InputError
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.plan import MOST_ELEMENTS, Movement, Plan
+from kinecoach.motion.trackers import roughest
 
 _CYCLES = 10  # of a rhythm that joins a routine, until the coach says otherwise
 
@@ -62,7 +63,7 @@ def joined(name: str, lessons: Sequence[Lesson]) -> Lesson:
             routine=routine,
             movements=movements,
         ),
-        tracker=trackers.pop() if len(trackers) == 1 else "mixed",
+        tracker=roughest(trackers),
         poses=[pose for lesson in lessons for pose in lesson.poses],
         model=max(lesson.model for lesson in lessons),
         rhythms=[rhythm for lesson in lessons for rhythm in lesson.rhythms],

@@ -13,6 +13,7 @@ from kinecoach.motion.averages import mean_of
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.skeleton import Array
+from kinecoach.motion.trackers import roughest
 from kinecoach.rhythm import gait
 from kinecoach.rhythm.basis import BASIS_BITS, COUNT, Integers, weights_for
 from kinecoach.rhythm.channels import ANKLES_AHEAD, CHANNEL, CHANNELS, Sample, sample_of, stretch_of
@@ -74,7 +75,7 @@ def lesson_of_rhythm(name: str, demonstrations: Iterable[Demonstration]) -> Less
     takes = [_take(own._replace(cycles=shifted(own.cycles, start))) for own in _pooled(found)]
     return Lesson(
         plan=plan_of(name, [Element(name)]),
-        tracker=trackers.pop() if len(trackers) == 1 else "mixed",
+        tracker=roughest(trackers),
         rhythms=[Rhythm(name, is_gait, takes, _beat(reference[_ANGLES], lead))],
     )
 

@@ -19,8 +19,10 @@ _log = logging.getLogger(__name__)
 class Connection:
     """Callbacks come from the network thread; they must be quick and must not raise."""
 
-    def __init__(self, address: BrokerAddress, settings: BrokerSettings | None = None) -> None:
-        self.address, self.problem = address, ""
+    def __init__(
+        self, address: BrokerAddress, settings: BrokerSettings | None = None, is_quiet: bool = False
+    ) -> None:
+        self.address, self.problem, self._is_quiet = address, "", is_quiet
         # MQTT 3.1.1, which the embedded broker needs.
         self.client = client = Client(CallbackAPIVersion.VERSION2)
         client.reconnect_delay_set(min_delay=1, max_delay=2)
@@ -60,7 +62,7 @@ class Connection:
         self.client.disconnect()
 
     def _note(self, problem: str) -> None:
-        if problem and problem != self.problem:
+        if problem and problem != self.problem and not self._is_quiet:
             _log.warning("%s %s; trying on", self.address, problem)
         self.problem = problem
 

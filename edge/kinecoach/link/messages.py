@@ -59,6 +59,7 @@ class Info(Struct):
 class Health(Struct, kw_only=True):
     state: Literal["idle", "coaching", "recording"] = "idle"
     session: Id | None = None
+    tracker: Annotated[str, Meta(max_length=100)] = ""
     fps: float = 0.0
     drops: int = 0  # frames, in this session
     step_ms: float = 0.0

@@ -45,7 +45,8 @@ _encode = msgspec.json.encode
 class Uplink:
     def __init__(self, device: str, journal: Journal, connection: Connection | None) -> None:
         """With no connection, everything waits in the journal for a later run."""
-        self.health: Callable[[], Health] = Health  # called from the link's thread
+        self.health: Callable[[], Health] = Health  # both are called from the link's thread
+        self.problem: Callable[[], str] = str
         self._prefix, self._journal, self._connection = topic(device, ""), journal, connection
         self._outbox, self._obeyed = Outbox(journal), journal.commands()
         self._work: SimpleQueue[Callable[[], object]] = SimpleQueue()
@@ -145,7 +146,7 @@ class Uplink:
             self._health_at, health = now + _HEALTH_EVERY, self.health()
             health.backlog, health.problem = (
                 self._outbox.backlog,
-                self._outbox.problem or health.problem,
+                (self._outbox.problem or self.problem())[:500],
             )
             health = replace(health, instance=self._journal.instance, clock=time.time())
             connection.client.publish(f"{self._prefix}health", _encode(health))

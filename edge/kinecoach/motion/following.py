@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kinecoach.motion.recording import Frame
-from kinecoach.motion.skeleton import JOINT_COUNT, Array, Joint
+from kinecoach.motion.skeleton import Array, Joint
 
 _REACH = 0.5  # metres that the pelvis may seem to move between frames
 _SPEED = 1.5  # metres a second more while the learner is out of sight
@@ -32,7 +32,7 @@ class Follower:
         away = time - self._seen_at
         candidates = [body for body in bodies if self._could_be_learner(body, away)]
         if not candidates:
-            return Frame(time, np.full((JOINT_COUNT, 3), np.nan), np.zeros(JOINT_COUNT))
+            return Frame.empty(time)
         learner = min(candidates, key=lambda body: (body.id != self._id, self._distance(body)))
         self._id, self._place, self._seen_at = learner.id, learner.joints[Joint.PELVIS], time
         self._bystanders = {body.id for body in bodies if self._distance(body) > _REACH}

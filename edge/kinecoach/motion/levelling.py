@@ -30,7 +30,7 @@ def levelled(recording: Recording) -> Recording:
     if not standing.any():
         return recording
     standing &= height >= 0.9 * np.percentile(height[standing], 90)
-    turn = _turn_upright(np.median(axis[standing], axis=0))
+    turn = turn_upright(np.median(axis[standing], axis=0))
 
     path = joints[standing, Joint.PELVIS] @ turn.T
     path -= path.mean(axis=0)
@@ -38,13 +38,13 @@ def levelled(recording: Recording) -> Recording:
     ridge = _SHORT_PATH**2 * len(path) * np.eye(2)
     slope = np.linalg.solve(ground.T @ ground + ridge, ground.T @ path[:, 1])
     if np.hypot(*slope) < _STEEPEST_FLOOR:
-        turn = _turn_upright(np.array([-slope[0], 1.0, -slope[1]])) @ turn
+        turn = turn_upright(np.array([-slope[0], 1.0, -slope[1]])) @ turn
 
     floor = np.median((ankles[standing] @ turn[1]).min(axis=1)) - _ANKLE_HEIGHT
     return replace(recording, joints=joints @ turn.T - floor * _UP)
 
 
-def _turn_upright(up: Array) -> Array:
+def turn_upright(up: Array) -> Array:
     """The smallest rotation that takes `up` to the y axis."""
     pivot = np.cross(up, _UP)
     sine = float(np.linalg.norm(pivot))

@@ -1,7 +1,7 @@
 """One person's skeleton over time."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,6 +20,15 @@ class Frame(NamedTuple):
     time: float  # seconds, rising, not necessarily evenly
     joints: Array  # (32, 3) metres in the room: right-handed, y up; NaN where not seen
     confidence: Array  # (32,) from 0 to 1, and 0 exactly where a joint is NaN
+    signals: dict[str, float] | None = None  # what a robot has said since the frame before
+
+    @classmethod
+    def empty(cls, time: float) -> Self:
+        return cls(time, np.full((JOINT_COUNT, 3), np.nan), np.zeros(JOINT_COUNT))
+
+    def rounded(self) -> "Frame":
+        """As fine as a skeleton CSV, so that a saved copy replays exactly."""
+        return Frame(round(self.time, 6), self.joints.round(4), _rounded_up(self.confidence))
 
     def without(self, unseen: slice | NDArray[np.bool_]) -> "Frame":
         """The same frame with some joints not seen."""
@@ -36,6 +45,7 @@ class Recording:
     joints: Array  # (T, 32, 3)
     confidence: Array  # (T, 32)
     tracker: str = "unknown"  # what measured the joints: azure-kinect, mocap, simulated, ...
+    signals: dict[str, Array] = field(default_factory=dict)  # (T,) each; NaN where none came
 
     @classmethod
     def from_joints(cls, times: Array, joints: Array, tracker: str = "unknown") -> Self:
@@ -52,19 +62,36 @@ class Recording:
             tracker,
         )
 
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        first = parts[0]
+        if len(parts) == 1:
+            return first
+        arrays = (
+            np.concatenate([getattr(one, name) for one in parts])
+            for name in ("times", "joints", "confidence")
+        )
+        times, joints, confidence = arrays
+        signals = {
+            name: np.concatenate([one.signals[name] for one in parts]) for name in first.signals
+        }
+        return cls(times, joints, confidence, first.tracker, signals)
+
     def __len__(self) -> int:
         return len(self.times)
 
     def __iter__(self) -> Iterator[Frame]:
-        return map(Frame, self.times.tolist(), self.joints, self.confidence)
+        said: list[dict[str, float] | None] = [None] * len(self)
+        for name, values in self.signals.items():
+            for row in np.flatnonzero(np.isfinite(values)).tolist():
+                said[row] = (said[row] or {}) | {name: float(values[row])}
+        return map(Frame, self.times.tolist(), self.joints, self.confidence, said)
 
     def rounded(self) -> Self:
-        """From time 0, and as fine as a skeleton CSV, so that a saved copy replays exactly."""
+        """See Frame.rounded."""
+        confidence = _rounded_up(self.confidence)
         return replace(
-            self,
-            times=np.round(self.times - self.times[0], 6),
-            joints=self.joints.round(4),
-            confidence=np.ceil(self.confidence.round(6) * 100 - 1e-6) / 100 + 0.0,
+            self, times=self.times.round(6), joints=self.joints.round(4), confidence=confidence
         )
 
     def between(self, start: float, end: float) -> Self:
@@ -76,11 +103,17 @@ class Recording:
         return self.where(np.asarray(self.confidence.any(axis=1)))
 
     def where(self, kept: NDArray[np.bool_]) -> Self:
-        return replace(
-            self, times=self.times[kept], joints=self.joints[kept], confidence=self.confidence[kept]
+        signals = {name: values[kept] for name, values in self.signals.items()}
+        return type(self)(
+            self.times[kept], self.joints[kept], self.confidence[kept], self.tracker, signals
         )
 
     def nearest(self, times: Array) -> Array:
         """The skeletons (len(times), 32, 3) closest to the given times, held at either end."""
         rows = np.interp(times, self.times, np.arange(len(self)))
         return self.joints[np.rint(rows).astype(np.intp)]
+
+
+def _rounded_up(confidence: Array) -> Array:
+    """To hundredths; only what was 0 stays 0."""
+    return np.where(confidence > 0, np.maximum(confidence.round(2), 0.01), 0.0)

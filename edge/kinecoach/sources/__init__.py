@@ -1,32 +1,32 @@
 """Where frames come from. Whatever the source, it yields the same Frame."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Protocol
 
-from kinecoach.errors import InputError
-from kinecoach.formats import read_recording
-from kinecoach.motion.recording import Frame, Recording
-from kinecoach.sources.replay import played
+from kinecoach.formats import ReadOptions, recording_in_parts
+from kinecoach.motion.recording import Frame
+from kinecoach.sources.replay import Replay
 from kinecoach.sources.simulated.scripts import learner_with_mistakes
 
 
-class Source(NamedTuple):
-    tracker: str
-    # One session's frames, with times from 0, until they end or the given function says to stop.
-    frames: Callable[[Callable[[], bool]], Iterator[Frame]]
+class Source(Protocol):
+    problem: str  # why it gives no frames at present
+
+    def tracker(self) -> str: ...
+
+    def frames(self, is_stopped: Callable[[], bool]) -> Iterator[Frame]:
+        """One session's, with times from 0."""
+
+    def close(self) -> None: ...
 
 
-def open_source(name: str, *, fast: bool = False) -> Source:
-    """`simulated` or a recording's path; played at its own speed unless `fast`."""
+def open_source(name: str, options: ReadOptions, *, fast: bool = False) -> Source:
+    """`kinect`, `webcam`, `simulated`, or a recording, played at its own speed unless `fast`."""
     if name in ("kinect", "webcam"):
-        raise InputError(f"this version cannot use a live {name}; give a recording or `simulated`")
-    is_simulated = name == "simulated"
-    return replaying(
-        learner_with_mistakes().rounded() if is_simulated else read_recording(Path(name)), fast
-    )
+        from kinecoach.sources.live import LiveCamera
 
-
-def replaying(recording: Recording, fast: bool = False) -> Source:
-    return Source(recording.tracker, partial(played, recording, fast))
+        return LiveCamera(name, options.camera)
+    if name == "simulated":
+        return Replay(lambda: [learner_with_mistakes().rounded()], fast)
+    return Replay(lambda: recording_in_parts(Path(name), options), fast)

@@ -2,16 +2,38 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
-from kinecoach.motion.recording import Frame
+from kinecoach.motion.recording import Frame, Recording
 
 
-def played(frames: Iterable[Frame], fast: bool, is_stopped: Callable[[], bool]) -> Iterator[Frame]:
-    """Frame times count from 0."""
-    start = time.monotonic()
-    for frame in frames:
-        while not (fast or is_stopped()) and (wait := start + frame.time - time.monotonic()) > 0:
-            time.sleep(min(wait, 0.1))
-        if is_stopped():
-            return
-        yield frame
+class Replay:
+    problem = ""
+
+    def __init__(self, parts: Callable[[], Iterable[Recording]], fast: bool = False) -> None:
+        """The first part is read now, so that a file's faults show before a session begins."""
+        self._parts, self._fast = parts, fast
+        rest = iter(parts())
+        self._first = next(rest)
+        self._rest: Iterator[Recording] | None = rest
+
+    def tracker(self) -> str:
+        return self._first.tracker
+
+    def frames(self, is_stopped: Callable[[], bool]) -> Iterator[Frame]:
+        rest, self._rest = self._rest, None
+        parts = chain([self._first], rest) if rest else iter(self._parts())
+        upcoming = next(parts)
+        start = time.monotonic()
+        for frame in chain(upcoming, chain.from_iterable(parts)):
+            while (
+                not (self._fast or is_stopped())
+                and (wait := start + frame.time - time.monotonic()) > 0
+            ):
+                time.sleep(min(wait, 0.1))
+            if is_stopped():
+                return
+            yield frame
+
+    def close(self) -> None:
+        pass

@@ -4,7 +4,7 @@ from string import Formatter
 import pytest
 
 from kinecoach.coaching.cues import Cues
-from kinecoach.coaching.standard import Standard
+from kinecoach.coaching.standard import Demands, Standard
 from kinecoach.coaching.wording import LANGUAGES, PHRASES, Wording
 from kinecoach.lesson.plan import Element, plan_of
 from kinecoach.lesson.prescription import Prescription
@@ -12,7 +12,7 @@ from kinecoach.motion.angles import ANGLE_NAMES
 from kinecoach.motion.findings import Finding
 
 KNEE, TRUNK = Finding("left_knee_flexion", -30, 15), Finding("trunk_flexion", 15, 12)
-STANDARD = Standard(plan_of("x", [Element("squat")]), "squat", Prescription(), {})
+STANDARD = Standard(Demands(plan_of("x", [Element("squat")]), Prescription()), "squat", {})
 MOMENTS = ("", "swing", "stance", "forward", "back", "push_off", "turn")
 
 

@@ -5,6 +5,7 @@ costs one frame of delay; a stage holds frames back for longer only while it is 
 joints get the confidence PREDICTED, so they help to notice a movement but are never corrected.
 """
 
+from dataclasses import replace
 from typing import Protocol
 
 from kinecoach.motion.cleaning.flips import FlipRepair
@@ -49,4 +50,5 @@ class Cleaner:
 def cleaned(recording: Recording) -> Recording:
     cleaner = Cleaner()
     frames = [done for frame in recording for done in cleaner.step(frame)]
-    return Recording.from_frames(frames + cleaner.finish(), recording.tracker)
+    clean = Recording.from_frames(frames + cleaner.finish(), recording.tracker)
+    return replace(clean, signals=recording.signals)

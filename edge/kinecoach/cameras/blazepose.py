@@ -1,0 +1,139 @@
+"""Following one person through pictures with BlazePose's two networks, on onnxruntime."""
+
+from itertools import cycle, product
+from math import atan2, cos, hypot, sin
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from kinecoach.cameras import DETECTOR, LANDMARKER
+from kinecoach.errors import InputError
+from kinecoach.files import self_contained
+
+_DETECTOR_SIZE, _LANDMARK_SIZE = 224, 256  # pixels
+_MARGIN = 2.5  # a crop's side over the distance from the hips to above the head
+_SURE, _STILL_THERE = 0.8, 0.5  # that a crop shows a person: to start following, and to go on
+# The detector's anchors, as shares of its picture: (grid size, anchors in a cell) for each layer.
+_ANCHORS = np.array(
+    [
+        ((column + 0.5) / size, (row + 0.5) / size)
+        for size, count in ((28, 2), (14, 2), (7, 6))
+        for row, column, _ in product(range(size), range(size), range(count))
+    ]
+)
+
+
+class Landmarks(NamedTuple):
+    """BlazePose's 33 points."""
+
+    person: int  # counts up each time somebody is found anew
+    pixels: np.ndarray  # (33, 2)
+    metres: np.ndarray  # (33, 3) from between the hips: right, down, away
+    visible: np.ndarray  # (33,) probability; 0 outside the picture
+
+
+class _Crop(NamedTuple):
+    x: float  # its centre in the picture, in pixels
+    y: float
+    side: float
+    turn: float = 0.0  # radians, clockwise
+
+    def matrix(self, size: int) -> np.ndarray:
+        """(2, 3), from a pixel of the crop to one of the picture."""
+        c, s = (self.side / size * part(self.turn) for part in (cos, sin))
+        return np.array([[c, -s, self.x - (c - s) * size / 2], [s, c, self.y - (s + c) * size / 2]])
+
+    @classmethod
+    def around(cls, hips: np.ndarray, above: np.ndarray) -> "_Crop":
+        x, y = above - hips
+        return cls(hips[0], hips[1], max(_MARGIN * hypot(x, y), 16), atan2(x, -y))
+
+
+class BlazePose:
+    def __init__(self, folder: Path) -> None:
+        if not all((folder / name).is_file() for name in (DETECTOR, LANDMARKER)):
+            raise InputError(
+                f"the video tracker is not in {folder}; run `kinecoach export tracker` once"
+            )
+        self._detector, self._landmarker = (
+            _session(folder / DETECTOR),
+            _session(folder / LANDMARKER),
+        )
+        self._crop: _Crop | None = None
+        self._person = 0
+        self._tiles = cycle(product((0.25, 0.5, 0.75), repeat=2))
+
+    def step(self, picture: np.ndarray) -> Landmarks | None:
+        """From a BGR picture."""
+        found = self._crop and self._follow(picture, self._crop, _STILL_THERE)
+        if not found and (crop := self._search(picture)):
+            self._person += 1
+            # The detector's crop is rough, so the first look only serves to aim the second.
+            if self._follow(picture, crop, _SURE) and self._crop:
+                found = self._follow(picture, self._crop, _SURE)
+        return found or None
+
+    def _search(self, picture: np.ndarray) -> _Crop | None:
+        """In the whole picture, and then in one part, a new one each time, for somebody small."""
+        height, width = picture.shape[:2]
+        side, (across, down) = max(height, width), next(self._tiles)
+        whole, tile = (
+            _Crop(width / 2, height / 2, side),
+            _Crop(across * width, down * height, side / 2),
+        )
+        return self._detect(picture, whole) or self._detect(picture, tile)
+
+    def _detect(self, picture: np.ndarray, crop: _Crop) -> _Crop | None:
+        """The largest of the people whom the detector is about as sure of."""
+        boxes, logits = self._detector.run(
+            None, {"picture": 2 * _cut(picture, crop, _DETECTOR_SIZE) - 1}
+        )
+        likely = np.flatnonzero(logits[0, :, 0] > max(0.0, logits.max() - 2))
+        if not len(likely):
+            return None
+        points = boxes[0, likely, 4:8].reshape(-1, 2, 2) + _DETECTOR_SIZE * _ANCHORS[likely, None]
+        largest = points[np.linalg.norm(points[:, 1] - points[:, 0], axis=1).argmax()]
+        return _Crop.around(*_placed(largest, crop, _DETECTOR_SIZE))
+
+    def _follow(self, picture: np.ndarray, crop: _Crop, least: float) -> Landmarks | None:
+        points, presence, world = self._landmarker.run(
+            None, {"picture": _cut(picture, crop, _LANDMARK_SIZE)}
+        )
+        self._crop = None
+        if not presence.item() > least:
+            return None
+        points = points.reshape(39, 5)
+        pixels = _placed(points[:, :2], crop, _LANDMARK_SIZE)
+        self._crop = _Crop.around(pixels[33], pixels[34])
+        metres = world.reshape(39, 3)[:33].astype(np.float64)
+        metres[:, :2] = metres[:, :2] @ crop._replace(side=1).matrix(1)[:, :2].T
+        is_inside = ((pixels[:33] >= 0) & (pixels[:33] < picture.shape[1::-1])).all(axis=1)
+        visible = is_inside / (1 + np.exp(-points[:33, 3].clip(-20, 20)))
+        return Landmarks(self._person, pixels[:33], metres, visible)
+
+
+def _cut(picture: np.ndarray, crop: _Crop, size: int) -> np.ndarray:
+    """(1, size, size, 3) RGB from 0 to 1."""
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    pixels = cv2.warpAffine(picture, crop.matrix(size), (size, size), flags=flags)
+    return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)[None] * np.float32(1 / 255)
+
+
+def _placed(points: np.ndarray, crop: _Crop, size: int) -> np.ndarray:
+    matrix = crop.matrix(size)
+    pixels: np.ndarray = points @ matrix[:, :2].T + matrix[:, 2]
+    return pixels
+
+
+def _session(path: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    try:
+        return onnxruntime.InferenceSession(
+            self_contained(path.read_bytes()), options, ["CPUExecutionProvider"]
+        )
+    except Exception as error:  # onnxruntime's errors share no other base
+        raise InputError(f"{path} is damaged; run `kinecoach export tracker` again") from error
