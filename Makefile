@@ -21,8 +21,8 @@ lint: .venv/dev.installed
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@
 
-# The two built files that ship. DATA is the folder of public recordings; see docs/benchmarks.md.
-.PHONY: model running-lesson
+# The built files that ship. DATA is the folder of public recordings; see docs/benchmarks.md.
+.PHONY: model running-lesson task-lesson
 WEIGHTS = train/kinecoach_train/keypose/default.safetensors
 DATA ?= ../shared/data
 
@@ -35,3 +35,7 @@ running-lesson: .venv/monitor.installed
 	$(BIN)/kinecoach teach --rhythm -o edge/kinecoach/lesson/running.lesson \
 		$(foreach take,$(sort $(wildcard $(DATA)/treadmill/runner*.csv)),$(call runner,$(take))=$(take))
 	rm edge/kinecoach/lesson/running.lesson.svg
+
+task-lesson: .venv/monitor.installed
+	$(BIN)/kinecoach teach --task examples/lid-and-box.toml -o edge/kinecoach/lesson/lid-and-box.lesson
+	rm edge/kinecoach/lesson/lid-and-box.lesson.svg

@@ -9,9 +9,9 @@ from kinecoach.coaching.lines import printable
 from kinecoach.files import replacing
 from kinecoach.lesson.checks import problems_of
 from kinecoach.lesson.file import Lesson, save_lesson
-from kinecoach.lesson.overview import captions_of, figures_of, routine_of
+from kinecoach.lesson.overview import captions_of, figures_of, routine_of, workplace_of
 from kinecoach.pictures.braille import sketch
-from kinecoach.pictures.svg import sheet_svg
+from kinecoach.pictures.svg import sheet_svg, workplace_svg
 
 
 def show(lesson: Lesson) -> None:
@@ -20,7 +20,7 @@ def show(lesson: Lesson) -> None:
         if sys.stdout.isatty():
             click.echo("\n".join(["", *sketch(figures[name])]))
         click.echo(printable(caption))
-    click.echo(printable(routine_of(lesson.plan)))
+    click.echo(printable(routine_of(lesson)))
     for problem in problems_of(lesson):
         click.echo(printable(f"Check: {problem}."))
 
@@ -30,6 +30,9 @@ def save_and_show(lesson: Lesson, path: Path) -> None:
     save_lesson(lesson, path)
     picture = path.with_name(f"{path.name}.svg")
     with replacing(picture) as file:
-        file.write(sheet_svg({printable(k): v for k, v in figures_of(lesson).items()}).encode())
+        figures = {printable(name): figure for name, figure in figures_of(lesson).items()}
+        file.write(
+            (workplace_svg(*workplace_of(lesson)) if lesson.task else sheet_svg(figures)).encode()
+        )
     show(lesson)
     click.echo(f"Saved {path}; its picture is {picture}")

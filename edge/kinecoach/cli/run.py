@@ -47,7 +47,7 @@ def command(
     reading: ReadOptions,
     **chosen: str | None,
 ) -> None:
-    """Coach a learner through LESSON: a file, or the built-in `running`."""
+    """Coach a learner through LESSON: a file, or the built-in `running` or `lid-and-box`."""
     settings = options.device_settings(settings_file, **chosen)
     lesson, prescription = load_lesson(lesson_name), options.prescription_in(prescription_file)
     prescription = replace(prescription, measure_only=measure_only or prescription.measure_only)
@@ -57,7 +57,7 @@ def command(
         )
     outputs, written = Outputs(), msgspec.json.encode if as_json else describe
     with ExitStack() as stack:
-        camera = stack.enter_context(closing(open_source(source, reading, fast=fast)))
+        camera = stack.enter_context(closing(open_source(source, reading, fast, bool(lesson.task))))
         tracker, language = camera.tracker(), settings.device.language
         coach = Coach(lesson, uuid4().hex, tracker, learner, prescription, language)
         if broker or chosen["state"]:
@@ -71,7 +71,8 @@ def command(
             page = wiring.add_mirror(outputs, stack, language, not no_browser)
             click.echo(f"The mirror is at {page}", err=True)
         outputs.listeners.append(lambda event: click.echo(written(event)))
-        recorder = Recorder.to_file(record, SkeletonCsv(tracker)) if record else None
+        signals = lesson.task.signals if lesson.task else ()
+        recorder = Recorder.to_file(record, SkeletonCsv(tracker, signals)) if record else None
         with stop_signals() as is_stopped:
             Session(outputs, recorder).coach(coach, camera.frames(is_stopped))
     if recorder and recorder.has_failed:

@@ -9,9 +9,10 @@ from kinecoach.coaching.review import to_practise
 from kinecoach.coaching.rhythm import RhythmCoach
 from kinecoach.coaching.routine import Routine
 from kinecoach.coaching.standard import Demands
+from kinecoach.coaching.task import TaskCoach
 from kinecoach.coaching.visibility import Visibility
 from kinecoach.coaching.wording import Wording
-from kinecoach.events import Event, LessonId, Summary, Tracking
+from kinecoach.events import Attempt, Event, LessonId, Summary, Tracking
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.prescription import Prescription
 from kinecoach.motion.cleaning import Cleaner
@@ -45,11 +46,13 @@ class Coach:
         self.poses = PoseCoach(*shared) if has_poses else None
         self.rhythms = RhythmCoach(*shared) if lesson.rhythms else None
         self._coaches = [coach for coach in (self.poses, self.rhythms) if coach]
+        self.task = TaskCoach(lesson.task, self.cues) if lesson.task else None
         self._limits = LimitWatch(given.bounds(), self.cues) if given.limits else None
         self._pose_view = Visibility(self.poses.moving if self.poses else (), self.cues)
         self._rhythm_view = Visibility(self.rhythms.moving if self.rhythms else (), self.cues)
-        self._cleaner = Cleaner()
+        self._cleaner = Cleaner(is_prompt=bool(self.task))
         self.frame: Frame | None = None  # the latest, cleaned
+        self.raw_frame: Frame | None = None
         self.seen_at = 0.0
         self._seq = 0
         self._is_tracked: bool | None = None  # None until the first word on it
@@ -57,13 +60,16 @@ class Coach:
 
     def step(self, frame: Frame) -> list[Event]:
         """Times must rise from frame to frame."""
-        return self._coach_all(self._cleaner.step(frame))
+        self.raw_frame = frame
+        urgent = self._numbered(self.task.step(frame)) if self.task else []
+        return urgent + self._coach_all(self._cleaner.step(frame))
 
     def finish(self) -> list[Event]:
         """What was still under way, and the summary."""
         events = self._coach_all(self._cleaner.finish())
         now = self.frame.time if self.frame else 0.0
         closing = self._interrupt(now) + self.routine.finish(now)
+        closing += self.task.finish(now) if self.task else []
         return events + self._numbered([*closing, self.summary()])
 
     def replay(self, frames: Iterable[Frame]) -> list[Event]:
@@ -89,6 +95,7 @@ class Coach:
             corrections=dict(self.cues.corrections),
             limits_passed=dict(self._limits.passed) if self._limits else {},
             practise=to_practise({**poses, **rhythms}),
+            task=self.task.summary(now) if self.task else None,
         )
 
     def _coach_all(self, frames: list[Frame]) -> list[Event]:
@@ -121,6 +128,10 @@ class Coach:
             is_busy = bool(self.rhythms and self.rhythms.is_busy(frame.time))
             events += self.poses.step(frame, is_muted=is_busy)
             events += [] if is_busy else self._pose_view.step(frame)
+            if self.task:
+                attempted = [event.pose for event in events if isinstance(event, Attempt)]
+                for pose in filter(None, [*attempted, self.poses.held]):
+                    self.task.note_pose(pose, frame.time)
         return events
 
     def _interrupt(self, time: float) -> list[Event]:

@@ -16,6 +16,7 @@ _PERSISTENCE = 2  # repetitions in a row that must show a fault, or show it gone
 _PAUSE = 4.0  # seconds between any two cues
 _PAUSE_BEFORE_PRAISE = 2.0
 _REMINDER = 30.0  # seconds before the same thing is said again; doubled each time
+_DANGER_LASTS = 2.0  # seconds in which nothing else takes its place on the screen
 _ALIKE = 0.75  # the other side is named too if its fault is this share of the size
 
 
@@ -92,6 +93,15 @@ class Cues:
             Feedback(t=time, kind="reinforcing", text=self.wording.say(key, "", **values))
         )
 
+    def correct(self, time: float, text: str, mistake: str) -> list[Feedback]:
+        """Of a task; the learner is about to act on it, so this does not wait either."""
+        return self._say(Feedback(t=time, kind="corrective", text=text, mistake=mistake))
+
+    def alarm(self, time: float, text: str, limb: str, zone: str) -> list[Feedback]:
+        return self._say(
+            Feedback(t=time, kind="danger", text=text, limb=limb, strength=1.0, zone=zone)
+        )
+
     def warn(self, time: float, excess: Finding) -> list[Feedback]:
         """A prescribed limit is passed; this waits for nothing."""
         return self._say(_about(excess, time, "danger", self.wording.about("limit", excess.angle)))
@@ -109,7 +119,9 @@ class Cues:
     def _say(self, feedback: Feedback) -> list[Feedback]:
         if self._is_silent:
             return []
-        self.latest = feedback
+        before = self.latest
+        is_in_danger = before and before.kind == "danger" and feedback.t < before.t + _DANGER_LASTS
+        self.latest = before if is_in_danger and feedback.kind != "danger" else feedback
         return [feedback]
 
 

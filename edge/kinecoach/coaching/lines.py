@@ -51,7 +51,11 @@ def _summary(event: Summary) -> list[str]:
         if rhythm.foot_lift:
             lifts = (f"{side} {metres * 100:.0f} cm" for side, metres in rhythm.foot_lift.items())
             lines.append(f"foot lift: {', '.join(lifts)}")
-    if not (event.poses or event.rhythms):
+    for name, skill in event.task.skills.items() if event.task else ():
+        lines.append(
+            f"{name}: {skill.met} of {skill.aims} aims in {skill.seconds:.0f} s, mistakes: {skill.mistakes}"
+        )
+    if not (event.poses or event.rhythms or event.task):
         lines.append("no whole cycle was seen")
     lines += [f"passed the limit on {_words(a)} {n} times" for a, n in event.limits_passed.items()]
     lines += [f"to practise in {one.movement}: {one.text}" for one in event.practise]

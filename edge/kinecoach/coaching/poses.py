@@ -83,6 +83,12 @@ class PoseCoach:
         wanted = (i for i in range(len(self._tracks)) if self._is_wanted(i))
         return {angle for track in wanted for angle in self._judges[track].moving}
 
+    @property
+    def held(self) -> str | None:
+        """The pose that the learner is in."""
+        track = self._detector.held
+        return self._tracks[track].pose if track is not None and self._is_wanted(track) else None
+
     def step(self, frame: Frame, is_muted: bool) -> list[Event]:
         """While muted, the learner is busy with a rhythm and only passes through poses."""
         if (due := self._routine.upcoming()) is not self._expected:

@@ -19,8 +19,8 @@ class Routine:
         """With no `sets`, it starts again after its last element."""
         self.elements, self.sets, self._cues = plan.routine, sets, cues
         self._any_order = plan.any_order
-        has_goal = len(self.elements) > 1 or self.elements[0].repetitions > 1
-        self.is_followed = bool(sets) or (has_goal and not plan.any_order)
+        has_goal = len(self.elements) > 1 or any(one.repetitions > 1 for one in self.elements)
+        self.is_followed = bool(sets and self.elements) or (has_goal and not plan.any_order)
         self._due = 0
         self._counts: Counter[int] = Counter()  # by place, of the elements still open
         self._passed_over: list[int] = []  # places that may yet turn out to be swapped
@@ -36,7 +36,7 @@ class Routine:
     @property
     def progress(self) -> tuple[int, int]:
         """The due element's repetitions so far, and its set."""
-        return self._counts[self._due], self._due // len(self.elements) + 1
+        return self._counts[self._due], self._due // max(len(self.elements), 1) + 1
 
     def start(self, time: float) -> list[Event]:
         return [self._step(time, self._due, "started")] if self.upcoming() else []

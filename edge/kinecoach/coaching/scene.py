@@ -3,9 +3,10 @@
 import numpy as np
 
 from kinecoach.coaching.coach import Coach
-from kinecoach.events.live import Live
+from kinecoach.coaching.task import TaskCoach
+from kinecoach.events.live import Live, ZoneView
 from kinecoach.motion.directions import limb_directions, limb_lengths
-from kinecoach.motion.figure import ADULT, figure_of
+from kinecoach.motion.figure import ADULT, figure_in_room, figure_of, middle_of, moved
 from kinecoach.motion.parts import limb_of
 from kinecoach.motion.recording import LONGEST_GAP, Frame
 from kinecoach.motion.skeleton import Array
@@ -20,6 +21,35 @@ def bare_view(frame: Frame, session: str, title: str) -> Live:
     return Live(session=session, t=frame.time, learner=figure, doing=title)
 
 
+def _at_work(coach: Coach, work: TaskCoach, frame: Frame) -> Live:
+    """The room as the camera has it, with the zones in the middle."""
+    due, active = [work.task.steps[index] for index in work.aims.due], work.dangers.active
+    aimed = {aim.zone for aim in due}
+    origin = middle_of([zone.center for zone in work.task.zones.values() if zone.center])
+    zones = [
+        ZoneView(
+            name,
+            (centre - origin).round(3).tolist(),
+            work.task.zones[name].radius,
+            "danger" if name in active else "aim" if name in aimed else "other",
+        )
+        for name, centre in work.robot.centres.items()
+    ]
+    cue = coach.cues.latest
+    cue = cue if cue and frame.time - cue.t < _CUE_LASTS / 2 else None
+    return Live(
+        session=coach.session,
+        t=frame.time,
+        learner=moved(figure_in_room(frame.joints), origin),
+        cue=cue.text if cue else "",
+        kind=cue.kind if cue else None,
+        doing=", ".join(aim.name for aim in due) or work.task.name,
+        count=work.count,
+        goal=len(work.task.steps),
+        zones=zones,
+    )
+
+
 class Scene:
     def __init__(self, coach: Coach) -> None:
         self._coach = coach
@@ -29,6 +59,8 @@ class Scene:
     def view(self) -> Live | None:
         """None before the first frame."""
         coach, routine, words = self._coach, self._coach.routine, self._coach.cues.wording
+        if coach.task and coach.raw_frame:
+            return _at_work(coach, coach.task, coach.raw_frame)
         if coach.frame is None:
             return None
         now, joints = coach.frame.time, coach.frame.joints

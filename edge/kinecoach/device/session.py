@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from kinecoach.coaching.coach import Coach
 from kinecoach.coaching.scene import Scene, bare_view
 from kinecoach.device.recorder import Recorder
-from kinecoach.events import Attempt, Event
+from kinecoach.device.signals import SignalInbox
+from kinecoach.events import Attempt, Event, Step
 from kinecoach.events.live import Live
 from kinecoach.link.messages import Health, Opening
 from kinecoach.motion.recording import Frame
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from kinecoach.link.uplink import Uplink
 
 _VIEW_EVERY = 0.025  # seconds
-_CHECKPOINT_EVERY = 3.0  # seconds of the session; and after each attempt
+_CHECKPOINT_EVERY = 3.0  # seconds of the session; and after each attempt or step
 _SMOOTHING = 0.05  # of the rate and the step time, a frame
 
 
@@ -52,13 +53,18 @@ class Session:
                 session=coach.session, title=name, checksum=checksum, learner=coach.learner
             )
             self._uplink.open(opening, replace(coach.summary(), interrupted=True))
+            if coach.task:
+                inbox = SignalInbox(coach.task.task.signals)
+                self._uplink.on_signals, frames = inbox.put, inbox.attached_to(frames)
         try:
             for frame in self._watched(
                 frames, Health(state="coaching", session=coach.session, tracker=coach.tracker[:100])
             ):
                 events = coach.step(frame)
                 self._tell(events)
-                is_due = frame.time > checkpoint_at or any(isinstance(e, Attempt) for e in events)
+                is_due = frame.time > checkpoint_at or any(
+                    isinstance(e, Attempt | Step) for e in events
+                )
                 if self._uplink and events and is_due:
                     checkpoint_at = frame.time + _CHECKPOINT_EVERY
                     self._uplink.checkpoint(replace(coach.summary(), interrupted=True))

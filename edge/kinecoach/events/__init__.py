@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from kinecoach.events.gait import CycleMeasures, RhythmSummary
-from kinecoach.events.summary import PoseSummary, Practice, StepSummary
+from kinecoach.events.summary import PoseSummary, Practice, StepSummary, TaskSummary
 from kinecoach.motion.findings import Finding
 
 FeedbackKind = Literal["corrective", "reinforcing", "danger"]
@@ -60,6 +60,8 @@ class Feedback(Event, kw_only=True, omit_defaults=True):
     degrees: float | None = None
     limb: str | None = None  # for a wearable: left_arm, right_leg, both_legs, trunk, ...
     strength: float | None = None  # and how hard to vibrate, up to 1
+    mistake: str | None = None  # in a task: wrong_hand, wrong_order, not_waiting or stuck
+    zone: str | None = None  # of a danger
 
 
 class Step(Event, kw_only=True):
@@ -94,6 +96,7 @@ class Summary(Event, kw_only=True):
     corrections: dict[str, int]  # by angle
     limits_passed: dict[str, int]
     practise: list[Practice]  # at most three
+    task: TaskSummary | None = None
     interrupted: bool = False  # cut by a crash; this is its last checkpoint
 
 

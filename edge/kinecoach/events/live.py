@@ -1,9 +1,18 @@
 """The picture of a session that the mirror shows and the `live` topic carries."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from kinecoach.events import FeedbackKind
 from kinecoach.motion.figure import Figure
+
+
+class ZoneView(Struct):
+    name: str
+    center: list[float]  # in the figures' coordinates
+    radius: float
+    role: Literal["aim", "danger", "other"]
 
 
 class Live(Struct, kw_only=True):
@@ -20,4 +29,5 @@ class Live(Struct, kw_only=True):
     goal: int | None = None
     set: str = ""  # this and `next` are sentences in the learner's language
     next: str = ""
+    zones: list[ZoneView] = []
     is_recorded: bool = False

@@ -49,3 +49,24 @@ class Practice(Struct):
     angle: str
     degrees: float
     text: str
+
+
+class AimSummary(Struct, kw_only=True):
+    name: str
+    skill: str
+    is_met: bool
+    seconds: float
+    mistakes: dict[str, int]
+
+
+class SkillSummary(Struct):
+    aims: int
+    met: int
+    seconds: float
+    mistakes: int
+
+
+class TaskSummary(Struct):
+    aims: list[AimSummary]
+    skills: dict[str, SkillSummary]  # cooperation, which dangers count against, and task
+    dangers: int

@@ -33,9 +33,9 @@ READERS: dict[str, tuple[_Reader, int]] = {
 LONGEST = 24 * 3600  # seconds
 
 
-def read_recording(path: Path, options: ReadOptions | None = None) -> Recording:
+def read_recording(path: str | Path, options: ReadOptions | None = None) -> Recording:
     """One person in the room's coordinates, level but not yet cleaned; time starts at 0."""
-    return Recording.joined(list(recording_in_parts(path, options)))
+    return Recording.joined(list(recording_in_parts(Path(path), options)))
 
 
 def recording_in_parts(path: Path, options: ReadOptions | None = None) -> Iterator[Recording]:

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,7 @@ def read_bvh(path: Path, options: ReadOptions) -> Recording:
 
     with _as_input_error("BVH"):
         motion = pybvh.read_bvh_file(path, world_up="+y", warn_on_world_up_disagreement=False)
+        _restore_thorax(motion.nodes)
         names, points, step = (
             [node.name for node in motion.nodes],
             motion.node_positions(),
@@ -40,6 +42,15 @@ def read_bvh(path: Path, options: ReadOptions) -> Recording:
     if len(joints) > 2 and np.nanmean(np.linalg.norm(joints[1] - joints[0], axis=-1)) > _POSE_JUMP:
         joints[0] = np.nan  # converters put a T-pose first
     return _recording(np.arange(len(joints)) * step, joints, options)
+
+
+def _restore_thorax(nodes: Sequence[Any]) -> None:
+    """The usual conversion of CMU's recordings drops the bone below the neck and both shoulders."""
+    for node in nodes[1:]:
+        children = getattr(node, "children", [])
+        if len(children) == 3 and not any(child.offset.any() for child in children):
+            for child in children:
+                child.offset = node.offset
 
 
 def read_c3d(path: Path, options: ReadOptions) -> Recording:

@@ -37,6 +37,8 @@ def joined(name: str, lessons: Sequence[Lesson]) -> Lesson:
     """One routine after another. The first lesson's strictness holds for all."""
     if len({lesson.model for lesson in lessons if lesson.poses}) > 1:
         raise InputError("these lessons were taught with different models; teach them with one")
+    if any(lesson.task for lesson in lessons):
+        raise InputError("a task cannot be joined to another lesson")
     routine, movements = [], {}
     for lesson in lessons:
         shared, rhythms = lesson.plan.everywhere, {rhythm.name for rhythm in lesson.rhythms}

@@ -12,12 +12,14 @@ from kinecoach.errors import InputError
 from kinecoach.files import reading, replacing
 from kinecoach.keypose.pose import Pose
 from kinecoach.lesson.plan import Plan
+from kinecoach.motion.figure import Figure
 from kinecoach.rhythm.reference import Rhythm
+from kinecoach.task.spec import Task
 
 VERSION = 1
 LARGEST_FILE = 256 << 20  # bytes; some 50,000 experts
 MOST_POSES, MOST_RHYTHMS = 500, 20
-BUILT_IN = {"running": Path(__file__).with_name("running.lesson")}
+BUILT_IN = {name: Path(__file__).with_name(f"{name}.lesson") for name in ("running", "lid-and-box")}
 
 _MAGIC = b"KINECOACH-LESSON"
 _HEADER = struct.Struct("<16sIQ32s")  # magic, version, length and SHA-256 of the rest
@@ -30,10 +32,18 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True):
     poses: list[Pose] = []  # names can repeat
     model: bytes = b""  # ONNX; kept here so that a lesson behaves the same after an upgrade
     rhythms: list[Rhythm] = []
+    task: Task | None = None
+    workplace: Figure = {}  # the task's teacher in the room, for a picture of its zones
 
     def __post_init__(self) -> None:
         if len(self.poses) > MOST_POSES or len(self.rhythms) > MOST_RHYTHMS:
             raise InputError(f"a lesson holds up to {MOST_POSES} poses and {MOST_RHYTHMS} rhythms")
+        if not (self.plan.routine or self.task):
+            raise InputError("the routine is empty")
+        if self.task and not all(zone.center for zone in self.task.zones.values()):
+            raise InputError("a zone of the task has no centre")
+        if self.task and {aim.pose for aim in self.task.steps} - {None, *self.plan.practised}:
+            raise InputError("the task needs its poses in the routine, under their taught names")
         names = [*{pose.name for pose in self.poses}, *(rhythm.name for rhythm in self.rhythms)]
         if len(names) > len({*names}):
             raise InputError("a rhythm needs a name of its own")
@@ -54,8 +64,8 @@ def lesson_bytes(lesson: Lesson) -> bytes:
     return _HEADER.pack(_MAGIC, VERSION, len(body), sha256(body).digest()) + body
 
 
-def save_lesson(lesson: Lesson, path: Path) -> None:
-    with replacing(path) as file:
+def save_lesson(lesson: Lesson, path: str | Path) -> None:
+    with replacing(Path(path)) as file:
         file.write(lesson_bytes(lesson))
 
 

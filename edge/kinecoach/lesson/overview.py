@@ -1,10 +1,11 @@
 """A lesson in a few words and figures."""
 
+import numpy as np
+
 from kinecoach.keypose.features import MARK
 from kinecoach.lesson.file import Lesson
-from kinecoach.lesson.plan import Plan
 from kinecoach.motion.directions import limb_directions
-from kinecoach.motion.figure import Figure, figure_of
+from kinecoach.motion.figure import Figure, figure_of, middle_of, moved
 from kinecoach.rhythm.postures import postures_of
 
 
@@ -26,7 +27,22 @@ def captions_of(lesson: Lesson) -> dict[str, str]:
     return {name: captions[name] for name in lesson.plan.practised}
 
 
-def routine_of(plan: Plan) -> str:
+def workplace_of(lesson: Lesson) -> tuple[Figure, dict[str, tuple[list[float], float]]]:
+    """The teacher and the zones of a task, about their middle."""
+    zones = lesson.task.zones if lesson.task else {}
+    origin = middle_of([zone.center for zone in zones.values() if zone.center])
+    placed = {
+        name: ((np.array(zone.center) - origin).tolist(), zone.radius)
+        for name, zone in zones.items()
+    }
+    return moved(lesson.workplace, origin), placed
+
+
+def routine_of(lesson: Lesson) -> str:
+    if task := lesson.task:
+        zones = "".join(f"; {name} is at {zone.center}" for name, zone in task.zones.items())
+        return f"Task: {', '.join(aim.name for aim in task.steps)}{zones}"
+    plan = lesson.plan
     elements = [
         one.do
         + f" ×{one.repetitions}" * (one.repetitions > 1)

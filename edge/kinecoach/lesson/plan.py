@@ -62,7 +62,7 @@ class Plan(Editable, frozen=True, kw_only=True):
     name: Name
     strictness: Annotated[float, Meta(ge=0.1, le=10)] = 1.0  # all tolerances are divided by it
     any_order: bool = False
-    routine: Annotated[list[Element], Meta(min_length=1, max_length=MOST_ELEMENTS)]
+    routine: Annotated[list[Element], Meta(max_length=MOST_ELEMENTS)]
     everywhere: Rules = field(default_factory=Rules)
     movements: dict[str, Movement]
 

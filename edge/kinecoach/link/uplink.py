@@ -45,7 +45,8 @@ _encode = msgspec.json.encode
 class Uplink:
     def __init__(self, device: str, journal: Journal, connection: Connection | None) -> None:
         """With no connection, everything waits in the journal for a later run."""
-        self.health: Callable[[], Health] = Health  # both are called from the link's thread
+        self.health: Callable[[], Health] = Health  # these three are called from the link's thread
+        self.on_signals: Callable[[messages.Signals], object] = bool
         self.problem: Callable[[], str] = str
         self._prefix, self._journal, self._connection = topic(device, ""), journal, connection
         self._outbox, self._obeyed = Outbox(journal), journal.commands()
@@ -162,7 +163,7 @@ class Uplink:
 
     def _greet(self) -> None:
         assert self._connection
-        leaves = ("ack", "cmd") if self._on_command else ("ack",)
+        leaves = ("ack", "signals", "cmd") if self._on_command else ("ack", "signals")
         self._connection.client.subscribe([(self._prefix + leaf, 1) for leaf in leaves])
         self._publish("status", b"online", retain=True)
         self._publish("info", self._info, retain=True)
@@ -174,6 +175,8 @@ class Uplink:
         with suppress(ValueError, RecursionError):  # not ours to answer
             if message.topic.endswith("/cmd"):
                 self._take_command(bytes(message.payload))
+            elif message.topic.endswith("/signals"):
+                self.on_signals(msgspec.json.decode(message.payload, type=messages.Signals))
             else:
                 ack = msgspec.json.decode(message.payload, type=Ack)
                 before = self._outbox.backlog

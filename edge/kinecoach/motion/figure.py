@@ -1,9 +1,11 @@
 """Stick figures. They are built from limb directions, so a pose fits any body and any facing."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from kinecoach.motion.directions import LIMBS
-from kinecoach.motion.skeleton import Array
+from kinecoach.motion.skeleton import Array, Joint
 
 # Each limb's two ends in metres: x to the person's left, y up from the floor, z ahead.
 Figure = dict[str, list[list[float]]]
@@ -37,3 +39,23 @@ def figure_of(limbs: Array, lengths: Array = ADULT, *, is_planted: bool = True) 
     origin = np.mean(feet, axis=0) if feet and is_planted else np.zeros(3)
     origin[1] = points[..., 1].min() if feet else -lengths[6] - lengths[7]
     return dict(zip(ends, (points - origin).round(3).tolist(), strict=True))
+
+
+def figure_in_room(joints: Array) -> Figure:
+    """A skeleton (32, 3) where it stands."""
+    ends = {name: [joints[[*end]].mean(axis=0) for end in pair] for name, pair in LIMBS.items()}
+    ends["hips"] = [joints[Joint.HIP_RIGHT], joints[Joint.HIP_LEFT]]
+    low, high = ends["trunk"]
+    ends["head"] = [high, high + _HEAD * (high - low)]
+    return {
+        name: np.round(pair, 3).tolist() for name, pair in ends.items() if np.isfinite(pair).all()
+    }
+
+
+def moved(figure: Figure, origin: Array) -> Figure:
+    return {name: (ends - origin).round(3).tolist() for name, ends in figure.items()}
+
+
+def middle_of(places: Sequence[Sequence[float]]) -> Array:
+    """The origin that puts these in the middle of a picture, at the height of a table."""
+    return np.mean(places, axis=0) - (0, 1.1, 0) if places else np.zeros(3)

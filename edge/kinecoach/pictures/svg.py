@@ -33,6 +33,19 @@ def sheet_svg(poses: Mapping[str, Figure]) -> str:
     return _document(min(len(cells), _ACROSS) * width, rows * height, "".join(cells))
 
 
+def workplace_svg(teacher: Figure, zones: Mapping[str, tuple[list[float], float]]) -> str:
+    """Zones, each a centre and a radius, as the camera sees them and from the side."""
+    shapes = [
+        f'<g transform="translate({(place + 0.5) * _WIDTH + centre[axis]:.3f} '
+        f'{_HEIGHT - 0.1 - centre[1]:.3f})"><circle r="{radius}" fill="#56b4e9" fill-opacity=".25" '
+        f'stroke="#0067a3" stroke-width=".01"/><text transform="translate(0 {-radius - 0.02}) '
+        f'scale(.006)" text-anchor="middle" font-family="sans-serif">{escape(name)}</text></g>'
+        for place, axis in enumerate(VIEWS.values())
+        for name, (centre, radius) in zones.items()
+    ]
+    return _document(2 * _WIDTH, _HEIGHT, _views({"learner": teacher}) + "".join(shapes))
+
+
 def _views(figures: Mapping[str, Figure]) -> str:
     shapes = []
     for place, view in enumerate(VIEWS):

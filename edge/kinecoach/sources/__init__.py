@@ -7,7 +7,7 @@ from typing import Protocol
 from kinecoach.formats import ReadOptions, recording_in_parts
 from kinecoach.motion.recording import Frame
 from kinecoach.sources.replay import Replay
-from kinecoach.sources.simulated.scripts import learner_with_mistakes
+from kinecoach.sources.simulated.scripts import learner_with_mistakes, worker
 
 
 class Source(Protocol):
@@ -21,12 +21,14 @@ class Source(Protocol):
     def close(self) -> None: ...
 
 
-def open_source(name: str, options: ReadOptions, *, fast: bool = False) -> Source:
+def open_source(
+    name: str, options: ReadOptions, fast: bool = False, is_task: bool = False
+) -> Source:
     """`kinect`, `webcam`, `simulated`, or a recording, played at its own speed unless `fast`."""
     if name in ("kinect", "webcam"):
         from kinecoach.sources.live import LiveCamera
 
         return LiveCamera(name, options.camera)
     if name == "simulated":
-        return Replay(lambda: [learner_with_mistakes().rounded()], fast)
+        return Replay(lambda: [(worker if is_task else learner_with_mistakes)().rounded()], fast)
     return Replay(lambda: recording_in_parts(Path(name), options), fast)

@@ -14,7 +14,7 @@ from kinecoach.formats import read_recording
 from kinecoach.lesson.checks import problems_of
 from kinecoach.lesson.editing import with_plan
 from kinecoach.lesson.file import lesson_in
-from kinecoach.lesson.overview import captions_of, figures_of, routine_of
+from kinecoach.lesson.overview import captions_of, figures_of, routine_of, workplace_of
 from kinecoach.lesson.plan import Plan
 from kinecoach.lesson.poses import lesson_of_poses, mark_in
 from kinecoach.lesson.proposing import propose_poses
@@ -22,6 +22,7 @@ from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
 from kinecoach.lesson.text import from_text, plan_as_text
 from kinecoach.link.messages import LARGEST_LESSON, Install
 from kinecoach.motion.cleaning import cleaned
+from kinecoach.pictures.svg import workplace_svg
 from kinecoach_monitor.pages.common import (
     action,
     attachment,
@@ -60,7 +61,8 @@ def _one(request: Request, sent_to: str | None = None) -> Response:
         checksum=checksum,
         figures=figures_of(lesson),
         captions=captions_of(lesson),
-        routine=routine_of(lesson.plan),
+        routine=routine_of(lesson),
+        workplace=lesson.task and workplace_svg(*workplace_of(lesson)),
         problems=problems_of(lesson),
         plan=plan_as_text(lesson.plan),
         versions=[one for one in desk_of(request).library.versions() if one.name == lesson.name],

@@ -109,7 +109,8 @@ def chart(points: list[Point]) -> str:
         degrees.xaxis.set_major_locator(locator := AutoDateLocator())
         degrees.xaxis.set_major_formatter(ConciseDateFormatter(locator))
         scores.label_outer()
-        figure.legend(loc="outside lower left", ncols=3)
+        if degrees.get_legend_handles_labels()[0]:
+            figure.legend(loc="outside lower left", ncols=3)
     return svg.getvalue()
 
 

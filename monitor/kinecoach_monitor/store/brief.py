@@ -48,4 +48,10 @@ def brief_of(summary: Summary) -> Brief:
         angles = [a for a in _OF_A_CYCLE if a in rhythm.angles] if rhythm.foot_lift else widest
         peaks = {angle: rhythm.angles[angle].peak for angle in angles[: len(_OF_A_CYCLE)]}
         movements[name] = MovementBrief(rhythm.cycles, rhythm.mean_score or 0.0, peaks)
+    for name, skill in summary.task.skills.items() if summary.task else ():
+        if skill.aims:  # the share of aims met, with each mistake as one more try
+            score = 100 * skill.met / (skill.aims + skill.mistakes)
+            movements[f"{summary.lesson.name}: {name}"] = MovementBrief(
+                skill.met, round(score, 2), {}
+            )
     return Brief(summary.t, summary.interrupted, movements)

@@ -53,7 +53,7 @@ def folder(tmp_path_factory):
         ("run cut.lesson --source take.csv", "cut off"),
         ("run take.csv --source take.csv", "not a lesson"),
         ("run running --source cut.lesson", "not a kind of recording"),
-        ("run running --source kinect", "live kinect"),
+        ("run running --source kinect", "Kinect"),
         ("run running --source take.csv --broker localhost", "mqtt://HOST:PORT"),
     ],
 )

@@ -83,11 +83,14 @@ def test_what_cannot_be_known_is_asked_for(tmp_path, changes, asked, answer):
     np.testing.assert_allclose(recording.times, TRUTH.times, atol=2e-6)
 
 
-@pytest.mark.parametrize(("name", "count"), [("squats_4_side_no_time", 4), ("curls_5_no_time", 5)])
-def test_real_tables_with_no_clock(kinecoach, data, tmp_path, name, count):
+@pytest.mark.parametrize(
+    ("name", "marks", "count"),
+    [("squats_4_side_no_time", [], 4), ("curls_5_no_time", ["--pose", "curl@4"], 5)],
+)
+def test_real_tables_with_no_clock(kinecoach, data, tmp_path, name, marks, count):
     take, lesson = data / f"azure-kinect/{name}.csv", tmp_path / "x.lesson"
     assert "--rate" in kinecoach("teach", take, "-o", lesson, status=2).stderr
-    kinecoach("teach", take, "--rate", 30, "-o", lesson)
+    kinecoach("teach", take, *marks, "--rate", 30, "-o", lesson)
     output = kinecoach("run", lesson, "--source", take, "--rate", 30, "--fast", "--json").stdout
     assert len(events_in(output, "attempt")) == count
 

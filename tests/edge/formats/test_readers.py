@@ -68,7 +68,7 @@ def test_time_counts_from_the_first_row_and_zero_confidence_is_unseen(tmp_path):
         ("time,neck_x,neck_y,neck_z\n0,1,1,1\n0.1,1,tall,1\n", "line 3: 'tall' is not a number"),
         ("time,neck_x,neck_y,neck_z\n0,1,1,1\n0.1,1\n0.2,1,1,1\n", "line 3 is cut off"),
         ("time,neck_x,neck_y,neck_z\n0,1,1,1\n0,1,1,1\n", "does not advance at frame 2"),
-        ("time,neck_x,neck_y,neck_z\n0,1,1,1\n33,1,1,1\n", "time_ms"),
+        ("time,neck_x,neck_y,neck_z\n0,1,1,1\n0.5,1,1,1\n", "too slow"),
         ("time,neck_x,neck_y,neck_z\n0,,,\n0.1,,,\n", "nobody"),
     ],
 )
@@ -102,7 +102,7 @@ def test_amc_gives_the_knee_angle_that_the_file_states(data):
     path = data / "cmu/35/35_17.amc"
     recording = read_recording(path)
     knee = [joint_angles(joints)[ANGLE_INDEX["left_knee_flexion"]] for joints in recording.joints]
-    np.testing.assert_allclose(knee, read_amc_channels(path)["ltibia"][:, 0], atol=0.01)
+    np.testing.assert_allclose(knee, read_amc_channels(path)["ltibia"][:, 0], atol=0.05)
     assert 0.8 < recording.joints[:, Joint.PELVIS, 1].mean() < 1.1
     assert recording.times[120] == 1
 

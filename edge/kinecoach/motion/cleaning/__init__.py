@@ -24,9 +24,10 @@ class _Stage(Protocol):
 class Cleaner:
     """Every frame that goes in comes out once, in order, with its time unchanged."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_prompt: bool = False) -> None:
+        """A prompt one does not hold the first seconds back until it knows which way they face."""
         self._stages: list[_Stage] = [
-            FlipRepair(),
+            FlipRepair(is_prompt),
             SwapRepair(),
             LeapGate(),
             GapBridge(),

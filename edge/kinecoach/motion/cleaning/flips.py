@@ -39,7 +39,8 @@ _Flat = tuple[float, float]  # x and z
 
 
 class FlipRepair:
-    def __init__(self) -> None:
+    def __init__(self, is_prompt: bool = False) -> None:
+        self._is_prompt = is_prompt
         self._left: _Flat = (1.0, 0.0)  # the person's left, as far as we believe
         self._seen_at = -inf
         self._flipped_at = -inf
@@ -85,7 +86,7 @@ class FlipRepair:
         return [_turned(frame) if flipped else frame for frame, flipped in waiting]
 
     def _start(self, left: _Flat, points: list[list[float]], is_new: bool) -> None:
-        self._left, self._was_flipped, self._settled = left, False, not is_new
+        self._left, self._was_flipped, self._settled = left, False, self._is_prompt or not is_new
         self._trail = _middle(points[0], points[1])
         self._vote = 0.0
 

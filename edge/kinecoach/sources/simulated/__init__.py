@@ -10,7 +10,7 @@ from kinecoach.motion.posing import skeletons
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.rotations import about
 from kinecoach.motion.skeleton import Array
-from kinecoach.sources.simulated.movements import EXERCISES, STANDING, ease, gait_angles
+from kinecoach.sources.simulated.movements import EXERCISES, REACHES, STANDING, ease, gait_angles
 
 _Angles = dict[str, Array]
 
@@ -63,8 +63,8 @@ class SimulatedLearner:
         move: float = 0.9,
         hold: float = 0.4,
     ) -> Self:
-        """Go `depth` of the way into one of EXERCISES in `move` seconds, hold it, and return."""
-        target = STANDING | EXERCISES[pose]
+        """Go `depth` of the way into an exercise or a reach in `move` seconds, hold it, and return."""
+        target = STANDING | (EXERCISES | REACHES)[pose]
         for name, degrees in (faults or {}).items():
             target[name] = target.get(name, 0.0) + degrees
         times = self._times(2 * move + hold)

@@ -20,6 +20,14 @@ EXERCISES: dict[str, dict[str, float]] = {
     "side_bend": {"trunk_side_bend": 30, "right_shoulder_abduction": 145},
 }
 
+# For the built-in task, whose zones are where these put the hand of somebody 1.75 m tall.
+REACHES: dict[str, dict[str, float]] = {
+    "left to the arm": {"left_shoulder_flexion": 65, "left_shoulder_abduction": 25},
+    "right to the lid": {"right_shoulder_flexion": 25, "right_shoulder_abduction": 50},
+    "right to the box": {"right_shoulder_flexion": 50, "right_shoulder_abduction": -8},
+    "left to the box": {"left_shoulder_flexion": 50, "left_shoulder_abduction": -22},
+}
+
 # One stride of the left leg in eight even steps, from its foot strike. Drawn by eye, not measured.
 _Stride = dict[str, tuple[float, ...]]
 _RUN: _Stride = {

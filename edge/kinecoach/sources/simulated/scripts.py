@@ -38,3 +38,11 @@ def tiring_learner() -> Recording:
 
 def runner() -> Recording:
     return SimulatedLearner(height=1.66, facing=90, seed=4).run(75, period=0.72).record()
+
+
+def worker() -> Recording:
+    """Does the built-in task well."""
+    learner = SimulatedLearner(seed=5).stand(1.5).exercise("left to the arm", move=0.6).stand(2.5)
+    for reach in ("right to the lid", "right to the box"):
+        learner.exercise(reach, move=0.6, hold=0.8)
+    return learner.stand(0.5).record()

@@ -1,6 +1,7 @@
 // Drawing a `live` message. A figure gives each limb's two ends in metres: x left, y up, z ahead.
 // Blue, white and orange stay apart for colour-blind viewers; a cued limb is also twice as thick.
 const TEACHER = "#3d9fe0", LEARNER = "#ffffff", CUED = "#ffb000", FLOOR = "#4a5362";
+const ZONES = { aim: TEACHER, danger: CUED, other: "#8a919c" };
 const VIEWS = { front: ([x]) => -x, side: ([, , z]) => z };  // a mirror has your left on its left
 
 export function drawView(canvas, live, view) {
@@ -30,6 +31,22 @@ export function drawView(canvas, live, view) {
   }
 
   line([-0.8, -0.07], [0.8, -0.07], FLOOR, 0.015);
+  for (const { name, center, radius, role } of live.zones) {
+    const [x, y] = place(center);
+    pen.strokeStyle = pen.fillStyle = ZONES[role];
+    pen.lineWidth = role === "other" ? 0.01 : 0.03;
+    pen.setLineDash(role === "danger" ? [0.05, 0.07] : []);
+    pen.beginPath();
+    pen.arc(x, y, radius, 0, 2 * Math.PI);
+    pen.stroke();
+    pen.setLineDash([]);
+    const above = pen.getTransform().transformPoint({ x, y: y + radius + 0.05 });
+    pen.save();
+    pen.resetTransform();
+    Object.assign(pen, { font: `bold ${0.11 * perMetre}px system-ui, sans-serif`, textAlign: "center" });
+    if (role !== "other") pen.fillText(name, above.x, above.y);
+    pen.restore();
+  }
   limbs(live.teacher, Object.keys(live.teacher), TEACHER, 0.1);
   limbs(live.learner, Object.keys(live.learner), LEARNER, 0.045);
   limbs(live.learner, live.cued, CUED, 0.09);

@@ -1,0 +1,109 @@
+"""Coaching work with a robot: a word when an aim is met or missed, and danger at once."""
+
+from collections import Counter
+from math import inf
+
+from kinecoach.coaching.cues import Cues
+from kinecoach.events import Event, Step, StepState
+from kinecoach.events.summary import AimSummary, SkillSummary, TaskSummary
+from kinecoach.motion.recording import Frame
+from kinecoach.motion.skeleton import JOINT_NAMES, Joint
+from kinecoach.task.aims import Aims, Outcome
+from kinecoach.task.danger import DangerWatch
+from kinecoach.task.robot import Robot
+from kinecoach.task.spec import Task
+
+_POSE_LASTS = 1.0  # seconds after an attempt in which it can still meet an aim
+
+
+class TaskCoach:
+    def __init__(self, task: Task, cues: Cues) -> None:
+        self.task, self.robot, self._cues = task, Robot(task), cues
+        self.aims, self.dangers = Aims(task, self.robot), DangerWatch(task, self.robot)
+        self._began: dict[int, float] = {}
+        self._met: dict[int, float] = {}  # the seconds that each took
+        self._mistakes = [Counter[str]() for _ in task.steps]
+        self._dangers = 0
+        self._poses: dict[str, float] = {}  # until when each counts
+
+    @property
+    def count(self) -> int:
+        return len(self._met)
+
+    def note_pose(self, pose: str, time: float) -> None:
+        self._poses[pose] = time + _POSE_LASTS
+
+    def step(self, frame: Frame) -> list[Event]:
+        """For a frame as it came: cleaning would delay it, and could smooth a reach away."""
+        self.robot.step(frame)
+        events: list[Event] = []
+        for zone, joint, is_new in self.dangers.step(frame):
+            self._dangers += is_new
+            key, limb = (
+                ("unseen_in_danger", "trunk") if joint is None else ("danger", _region(joint))
+            )
+            events += self._cues.alarm(
+                frame.time, self._cues.wording.say(key, zone=zone), limb, zone
+            )
+        poses = {pose for pose, until in self._poses.items() if frame.time < until}
+        for outcome in self.aims.step(frame, poses):
+            events += self._events_of(outcome, frame.time)
+        return events
+
+    def finish(self, time: float) -> list[Event]:
+        unmet = (index for index in range(len(self.task.steps)) if index not in self._met)
+        return [self._step(index, time, "skipped") for index in unmet]
+
+    def summary(self, now: float) -> TaskSummary:
+        aims = [
+            AimSummary(
+                name=aim.name,
+                skill=aim.counts_toward,
+                is_met=index in self._met,
+                seconds=round(self._met.get(index, max(now - self._began.get(index, inf), 0.0)), 2),
+                mistakes=dict(self._mistakes[index]),
+            )
+            for index, aim in enumerate(self.task.steps)
+        ]
+        skills = {}
+        for skill in ("cooperation", "task"):
+            own = [aim for aim in aims if aim.skill == skill]
+            mistakes = sum(sum(aim.mistakes.values()) for aim in own) + self._dangers * (
+                skill == "cooperation"
+            )
+            seconds = round(sum(aim.seconds for aim in own), 2)
+            skills[skill] = SkillSummary(
+                len(own), sum(aim.is_met for aim in own), seconds, mistakes
+            )
+        return TaskSummary(aims, skills, self._dangers)
+
+    def _events_of(self, outcome: Outcome, time: float) -> list[Event]:
+        (kind, index), say = outcome, self._cues.wording.say
+        aim = self.task.steps[index]
+        if kind == "started":
+            self._began[index] = time
+            return [self._step(index, time, "started")]
+        if kind == "met":
+            self._met[index] = time - self._began[index]
+            self._began |= dict.fromkeys(
+                self.aims.due if aim.group else (), time
+            )  # each its own time
+            key = "task_done" if self.count == len(self.task.steps) else "aim_met"
+            return [self._step(index, time, "done"), *self._cues.announce(time, key, aim=aim.name)]
+        if kind == "robot_late":
+            return [
+                *self._cues.announce(time, "robot_silent" if self.robot.is_silent else "robot_late")
+            ]
+        self._mistakes[index][kind] += 1
+        text = aim.hint if kind == "stuck" and aim.hint else say(kind, aim.hand, aim=aim.name)
+        return [*self._cues.correct(time, text, kind)]
+
+    def _step(self, index: int, time: float, state: StepState) -> Step:
+        return Step(t=time, step=self.task.steps[index].name, state=state, number=index + 1, set=1)
+
+
+def _region(joint: int) -> str:
+    side = JOINT_NAMES[joint].rpartition("_")[2]
+    if Joint.CLAVICLE_LEFT <= joint < Joint.HEAD:
+        return f"{side}_{'arm' if joint < Joint.HIP_LEFT else 'leg'}"
+    return "trunk"
