@@ -91,12 +91,13 @@ class PoseCoach:
 
     def step(self, frame: Frame, is_muted: bool) -> list[Event]:
         """While muted, the learner is busy with a rhythm and only passes through poses."""
+        if is_muted:
+            self._detector.finish()
+            return []
         if (due := self._routine.upcoming()) is not self._expected:
             self._expected = due
             self._detector.expect(due.do if due else None)
         sightings = self._detector.step(frame)
-        if is_muted:
-            return []
         held = self._detector.held
         excursion = None if held is None else self._tracks[held].excursion
         still = self._holds.step(frame, self._detector.limbs, excursion)

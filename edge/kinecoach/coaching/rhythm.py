@@ -1,7 +1,7 @@
 """Coaching rhythms: an integer DMP step for each frame, and a judgement for each cycle."""
 
 from collections import deque
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import inf
 
 import numpy as np
@@ -48,6 +48,7 @@ class _Practice:
         self.moving = [angle for angle in spans if spans[angle] > _MOVES * max(spans.values())]
         self.standard = Standard(demands, self.name, ranges)
         self.tally = Tally(self.standard, cues)
+        self.norms = lru_cache(64)(lambda pace: self.judge.norms(self.experts.at_pace(pace)))
         self.off_pace: int | None = None
         self.busy_until = -inf
 
@@ -171,7 +172,7 @@ class RhythmCoach:
         own: _Practice, cycle: Harmonics, stride: Stride, stretch: Stretch, pace: float
     ) -> tuple[float, Verdict, Verdict]:
         """The score, the verdict, and that verdict without the faults that are only a stumble."""
-        norms = own.judge.norms(own.experts.at_pace(pace))
+        norms = own.norms(round(pace, 1) if own.is_gait else pace)
         verdict = lasting = own.standard.verdict(own.judge.compare(cycle, norms, stretch.observed))
         if verdict.faults:
             # The DMP holds the last few cycles. A fault that it shares is a habit.

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from kinecoach.link.messages import Signals
 from kinecoach.motion.recording import Frame
 
+_FURTHEST = 1000.0
+
 
 class SignalInbox:
     def __init__(self, names: Iterable[str]) -> None:
@@ -14,12 +16,12 @@ class SignalInbox:
 
     def put(self, signals: Signals) -> None:
         for name, value in signals.items():
-            parts = (
-                zip((f"{name}.{axis}" for axis in "xyz"), value, strict=True)
-                if isinstance(value, tuple)
-                else [(name, value)]
-            )
-            for key, number in parts:
+            is_place = isinstance(value, list)
+            numbers = value if isinstance(value, list) else [value]
+            keys = [f"{name}.{axis}" for axis in "xyz"] if is_place else [name]
+            if len(numbers) != len(keys) or max(map(abs, numbers)) > _FURTHEST:
+                continue
+            for key, number in zip(keys, numbers, strict=True):
                 if (waiting := self._waiting.get(key)) is not None and [*waiting][-1:] != [number]:
                     waiting.append(float(number))
 

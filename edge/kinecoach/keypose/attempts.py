@@ -158,6 +158,8 @@ class AttemptFinder:
     def finish(self) -> list[Sighting]:
         """End the open attempt, if any: also when the session ends or tracking is lost."""
         attempt, self._open = self._open, None
+        if attempt is None:
+            self.held = None
         latest = [frame for frame, _ in self._recent]
         self._recent.clear()
         if attempt is None:

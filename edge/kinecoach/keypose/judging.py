@@ -80,7 +80,7 @@ class PoseJudge:
 
         `latest` are frames in a row from about then; an angle that jitters in them is doubted.
         """
-        skeletons = np.array([frame.joints for frame in frames])
+        skeletons = np.array([frame.joints for frame in frames[:: 1 + len(frames) // 8]])
         angles = compared = _typical(skeletons, upright=False)
         reference = self._references[False]
         if not isfinite(angles[_TRUNK] + reference[_TRUNK]):

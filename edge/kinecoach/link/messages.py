@@ -17,8 +17,8 @@ LARGEST_LESSON = 32 << 20
 
 Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,63}\Z")]
 Seq = Annotated[int, Meta(ge=0, lt=1 << 31)]
-_Number = Annotated[float, Meta(ge=-1000, le=1000)]
-Signals = dict[str, bool | _Number | tuple[_Number, _Number, _Number]]  # from a robot
+# From a robot. No constraints here: msgspec can crash on a constrained number beside a tuple.
+Signals = dict[str, bool | float | list[float]]
 
 
 class Opening(Struct, kw_only=True):

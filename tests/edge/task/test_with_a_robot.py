@@ -39,7 +39,7 @@ def session(mosquitto, tmp_path):
             "--json",
             "--mute",
         ]
-        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        streams = {"stdout": subprocess.PIPE}
         with (
             listening(broker, "signals") as (_, signals),
             subprocess.Popen(
