@@ -15,7 +15,7 @@ import numpy as np
 from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
-from benchmarks.processes import MonitorProcess, Mosquitto
+from benchmarks.processes import MonitorProcess, Mosquitto, eventually
 from kinecoach.coaching.coach import Coach
 from kinecoach.device.session import Outputs, Session
 from kinecoach.events import Cycle
@@ -208,8 +208,24 @@ def frame_loop():
         print(f"  {state}: {(times / results['broker up']).round(2)}")
 
 
+def reconnection():
+    with servers() as (broker, _, _):
+        (link := Connection(broker.address, is_quiet=True)).start(bool, print)
+        waits = []
+        for away in (0.5, 1.7, 3.2, 7.4, 20.1):
+            eventually(link.client.is_connected)
+            broker.kill()
+            time.sleep(away)
+            broker.start()
+            start = time.monotonic()
+            eventually(link.client.is_connected)
+            waits.append(time.monotonic() - start)
+        link.close()
+    print(f"Connected again at most {max(waits):.1f} s after the broker was back")
+
+
 if __name__ == "__main__":
-    known = {f.__name__: f for f in (fleet, latency, pages, frame_loop)}
+    known = {f.__name__: f for f in (fleet, latency, pages, frame_loop, reconnection)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=list(known), default=list(known))
     for section in parser.parse_args().only:

@@ -48,6 +48,6 @@ def reading(path: Path) -> Iterator[None]:
 
 def self_contained(model: bytes) -> bytes:
     """An ONNX model, unless it keeps a tensor in another file, which loading it would read."""
-    if b"\x0a\x08location" in model:  # the key of every such reference, as protobuf writes it
+    if b"location" in model:  # the key of every such reference
         raise InputError("this ONNX model points at other files")
     return model

@@ -22,6 +22,7 @@ _MOVING = 0.25  # chord over all limbs in 0.3 s
 _SWING = 1.3  # beyond this it is a throw or a kick, whose moment is in mid-movement
 _LONGEST_HOLD = 1.2  # seconds before the mark; more would hide how the teacher got there
 _STILL = 0.5  # chord over all limbs within which a pose counts as held
+_LONGEST = 30.0  # seconds looked at on either side of a mark
 _MOST_DEMONSTRATIONS = 4
 
 
@@ -64,7 +65,7 @@ def teach_pose(take: Recording, name: str, time: float) -> Pose:
     """The pose that a cleaned take shows at `time` seconds."""
     if not take.times[0] - _NEAR_MARK <= time <= take.times[-1] + _NEAR_MARK:
         raise InputError(f"{name}@{time:g} is outside the recording's {take.times[-1]:.1f} s")
-    take, limbs = limbs_while_seen(take)
+    take, limbs = limbs_while_seen(take.between(time - _LONGEST, time + _LONGEST))
     if not len(take) or np.abs(take.times - time).min() > _NEAR_MARK:
         raise InputError(f"{name}@{time:g}: nobody is tracked at that moment")
     mark = _turning_point(take.times, limbs, time)
@@ -81,7 +82,7 @@ def teach_pose(take: Recording, name: str, time: float) -> Pose:
 
 def _hold(take: Recording, pose: Pose) -> float:
     """Seconds, measured as an attempt's are."""
-    take, limbs = limbs_while_seen(take.between(pose.time - 120, pose.time + 120))
+    take, limbs = limbs_while_seen(take.between(pose.time - _LONGEST, pose.time + _LONGEST))
     is_out = ~(Excursion.of(limb_directions(pose.demonstration)).progress(limbs) > 1 - HELD)
     before, after = (
         take.times[is_out & (take.times < pose.time)],
