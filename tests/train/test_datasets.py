@@ -46,6 +46,13 @@ def test_a_label_table_keeps_names_as_text(tmp_path):
     assert read_label_table(path) == entries
 
 
+def test_letter_case_makes_no_new_person_or_pose(tmp_path):
+    rows = "recording,person,pose,time,mark\na,Anna,squat,1,onset\nb,ANNA,Squat,1,onset\n"
+    (path := tmp_path / "labels.csv").write_text(rows)
+    first, second = read_label_table(path).values()
+    assert first == second
+
+
 def test_a_label_table_from_a_spreadsheet(tmp_path):
     text = "\ufeffClass 3b\r\n\r\nPose;Time (s);Recording;Person;Mark\r\n"
     text += "squat ;1,5;a.csv;Anna;Climax\r\n;;;;\r\n"

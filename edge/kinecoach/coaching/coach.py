@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from kinecoach.coaching.cues import Cues
 from kinecoach.coaching.limits import LimitWatch
 from kinecoach.coaching.poses import PoseCoach
@@ -112,7 +114,7 @@ class Coach:
             reason = NO_FRAMES if frame.time - before.time > LONGEST_GAP else NOBODY
             events += self._interrupt(frame.time)
             events.append(Tracking(t=self.seen_at, state="lost", reason=reason))
-        if not frame.confidence.any():
+        if not np.count_nonzero(frame.confidence):
             return events
 
         if not self._is_tracked:

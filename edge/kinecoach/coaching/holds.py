@@ -27,7 +27,7 @@ class Holds:
         self._limbs.append(limbs)
         if frame.time - self._frames[0].time < _MOMENT or len(self._frames) < 3:
             return []
-        early, _, late = (part.mean(axis=0) for part in np.array_split(self._limbs, 3))
+        early, _, late = (part.mean(axis=0) for part in np.array_split(np.array(self._limbs), 3))
         creep = abs(np.sum((late - early) * excursion.stroke)) / excursion.size**2
         if creep < _CREEP and np.linalg.norm(late - early) < _SHIFT:
             frames, self._frames, self._limbs = self._frames, [], []

@@ -59,13 +59,17 @@ class Scene:
     def view(self) -> Live | None:
         """None before the first frame."""
         coach, routine, words = self._coach, self._coach.routine, self._coach.cues.wording
-        if coach.task and coach.raw_frame:
-            return _at_work(coach, coach.task, coach.raw_frame)
-        if coach.frame is None:
+        frame = coach.raw_frame
+        if frame is None:
             return None
-        now, joints = coach.frame.time, coach.frame.joints
-        is_lost = now - coach.seen_at > LONGEST_GAP
-        if is_lost or coach.frame.confidence.any():  # through a brief drop-out the body stays
+        if coach.task:
+            return _at_work(coach, coach.task, frame)
+        # Cleaning holds a newcomer's first seconds back, and the mirror must not.
+        if coach.frame and frame.time - coach.frame.time < LONGEST_GAP:
+            frame = coach.frame
+        now, joints, is_seen = frame.time, frame.joints, frame.confidence.any()
+        is_lost = not is_seen and now - coach.seen_at > LONGEST_GAP
+        if is_lost or is_seen:  # through a brief drop-out the body stays
             self._limbs = limb_directions(joints)
         lengths = self._settled(limb_lengths(joints))
 

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import dropwhile, islice
 from math import nan
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +37,7 @@ _CLOCKS |= {
     for units, size in _UNITS.items()
     for unit in units.split()
 }
+_UNIT_WORDS = {"", "m", "cm", "mm", *" ".join(_UNITS).split()}  # a row of units is passed over
 _BODIES = ("bodyidx", "bodyindex", "bodyid", "body", "personid", "trackingid")
 _JOINTS = ("jointname", "joint", "jointtype", "keypoint", "landmark", "marker", "bodypart", "name")
 _FRAMES = ("frame", "frameid", "frameindex", "framenumber")
@@ -60,6 +61,7 @@ class Table:
         wanted = "joints' names, such as pelvis_x; for markers, give --markers"
         self._rows = table_rows(path, self._is_header, wanted)
         self._header = next(self._rows)[1]
+        self._rows = dropwhile(lambda row: {*map(plain, row[1])} <= _UNIT_WORDS, self._rows)
         self._names = [plain(cell.replace("µ", "u").replace("μ", "u")) for cell in self._header]
         self._clock, self._body = self._column(_CLOCKS), self._column(_BODIES)
         self.has_clock, self.has_bodies = self._clock is not None, self._body is not None

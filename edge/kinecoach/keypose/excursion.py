@@ -53,13 +53,19 @@ class Excursion:
         work = np.sum(self.stroke**2, axis=1) @ (0, 0, 3, 1, -3, -1, 3, 1, -3, -1)
         return "left" if work + self.stroke[0, 0] - self.stroke[1, 2] > 0 else "right"
 
+    @cached_property
+    def _work(self) -> tuple[Array, float]:
+        """By limb; and the least of it that must be in view."""
+        work = np.vecdot(self.stroke, self.stroke)
+        return work, 0.2 * float(work.sum())
+
     def progress(self, limbs: Array) -> Array:
         """0 at the start and 1 in the pose, over the limbs seen; NaN if those hardly move."""
-        work = np.vecdot(self.stroke, self.stroke)
+        work, least = self._work
         seen = np.vecdot(limbs, limbs)  # 1 or 0
         done = np.vecdot(np.vecdot(limbs - self.start, self.stroke), seen)
         possible = seen @ work
-        progress: Array = done / np.where(possible > 0.2 * work.sum(), possible, np.nan)
+        progress: Array = done / np.where(possible > least, possible, np.nan)
         return progress
 
 

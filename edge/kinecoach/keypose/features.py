@@ -14,6 +14,7 @@ DEMONSTRATION_TIMES = np.arange(-MARK, 1.5 * RATE + 1) / RATE  # to 1.5 s after 
 STANDING_LIMBS = np.array(
     [(0.0, 1.0, 0.0), (1.0, 0.0, 0.0)] + [(0.0, -1.0, 0.0)] * (len(LIMBS) - 2)
 )
+_UNSEEN = np.column_stack([STANDING_LIMBS, np.ones(len(LIMBS))])
 
 
 def limb_features(limbs: Array) -> Array:
@@ -21,8 +22,9 @@ def limb_features(limbs: Array) -> Array:
 
     An unseen limb reads as it would in standing, so it neither makes a pose nor spoils one.
     """
-    unseen = np.vecdot(limbs, limbs)[..., None] == 0
-    features = np.concatenate([limbs + unseen * STANDING_LIMBS, unseen], axis=-1)
+    features = np.zeros((*limbs.shape[:-1], 4))
+    features[..., :3] = limbs
+    np.copyto(features, _UNSEEN, where=np.vecdot(limbs, limbs)[..., None] == 0)
     return features.reshape(*limbs.shape[:-2], -1)
 
 

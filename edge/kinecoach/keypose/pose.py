@@ -19,6 +19,8 @@ class Pose(Struct, frozen=True):
         shapes = self.demonstration.shape, self.confidence.shape
         if shapes != ((len(DEMONSTRATION_TIMES), JOINT_COUNT, 3), (JOINT_COUNT,)):
             raise ValueError("a demonstration has the wrong shape")
+        if self.demonstration.dtype.kind != "f" or self.confidence.dtype.kind != "f":
+            raise ValueError("a demonstration has the wrong kind of numbers")
 
     def mirrored(self) -> "Pose":
         return Pose(self.name, mirrored(self.demonstration), self.confidence[OPPOSITE], self.time)

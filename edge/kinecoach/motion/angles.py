@@ -4,7 +4,7 @@ This runs once a frame, and on so few numbers plain Python is several times fast
 An angle is NaN when a joint it needs is not seen, or when the posture leaves it undefined.
 """
 
-from math import asin, atan2, cos, degrees, isnan, nan, radians, sqrt
+from math import acos, asin, atan2, cos, degrees, hypot, isnan, nan, radians
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,7 @@ ANGLE_INDEX = {name: index for index, name in enumerate(ANGLE_NAMES)}
 
 _VERTICAL: Vector = (0.0, 1.0, 0.0)
 _OVERHEAD = cos(radians(10))  # this near to straight up, a limb has no plane of movement
+_WITHIN = 1.0 - 1e-14  # rounding can put a unit vector's part just past 1
 _STRAIGHT = 35.0  # degrees; the turn of a straighter limb does not show in its joints
 
 # For each side: the sign that makes x point outward, and the joints down the leg and the arm.
@@ -67,7 +68,7 @@ def joint_angles(joints: Array, *, upright: bool = False) -> Array:
     angles = [
         *_swing((left, -up, forward)),
         degrees(atan2(-_dot(ahead, chest[0]), _dot(ahead, chest[2]))),
-        degrees(_asin(hip_line[1])),
+        degrees(asin(hip_line[1] * _WITHIN)),
     ]
     for outward, (hip, knee, ankle, foot), (shoulder, elbow, wrist) in _CHAINS:
         thigh = _direction(points[hip], points[knee])
@@ -124,39 +125,37 @@ def _swing(direction: Vector, is_leg: bool = False) -> tuple[float, float]:
     x, y, z = direction
     if not y < _OVERHEAD:
         return nan, nan
-    sagittal = z**4 / (z**4 + x**4 + 1e-30)
+    within, across = z * z, x * x
     if is_leg:  # a thigh keeps to the sagittal plane, even with the knees wide in a squat
-        within = (z * z + min(y, 0.0) ** 2) ** 2
-        sagittal = within / (within + (0.4 * x) ** 4 + 1e-30)
-    forward = sagittal * atan2(z, -y) + (1.0 - sagittal) * _asin(z)
-    sideways = (1.0 - sagittal) * atan2(x, -y) + sagittal * _asin(x)
+        within, across = within + y * y * (y < 0), 0.16 * across
+    sagittal = within * within / (within * within + across * across + 1e-30)
+    forward = sagittal * atan2(z, -y) + (1.0 - sagittal) * asin(z * _WITHIN)
+    sideways = (1.0 - sagittal) * atan2(x, -y) + sagittal * asin(x * _WITHIN)
     return degrees(forward), degrees(sideways)
 
 
 def _axes(left: Vector, up: Vector) -> Axes:
     """`up` is kept exactly, since the long bone that gives it is the less noisy of the two."""
-    forward = _unit(*_cross(left, up), shortest=0.2)
+    forward = _direction((0.0, 0.0, 0.0), _cross(left, up), 0.2)
     return _cross(up, forward), up, forward
 
 
 def _local(vector: Vector, axes: Axes, outward: float) -> Vector:
-    return outward * _dot(vector, axes[0]), _dot(vector, axes[1]), _dot(vector, axes[2])
+    (x, y, z), (left, up, ahead) = vector, axes
+    return (
+        outward * (x * left[0] + y * left[1] + z * left[2]),
+        x * up[0] + y * up[1] + z * up[2],
+        x * ahead[0] + y * ahead[1] + z * ahead[2],
+    )
 
 
 def _bend(a: Vector, b: Vector) -> float:
-    return 90.0 - degrees(_asin(_dot(a, b)))
+    return degrees(acos((a[0] * b[0] + a[1] * b[1] + a[2] * b[2]) * _WITHIN))
 
 
-def _asin(value: float) -> float:
-    return asin(value * (1.0 - 1e-14))  # rounding can put a unit vector's part just past 1
-
-
-def _direction(start: Vector, end: Vector) -> Vector:
-    return _unit(end[0] - start[0], end[1] - start[1], end[2] - start[2], shortest=1e-4)
-
-
-def _unit(x: float, y: float, z: float, shortest: float) -> Vector:
-    length = sqrt(x * x + y * y + z * z)
+def _direction(start: Vector, end: Vector, shortest: float = 1e-4) -> Vector:
+    x, y, z = end[0] - start[0], end[1] - start[1], end[2] - start[2]
+    length = hypot(x, y, z)
     return (x / length, y / length, z / length) if length > shortest else (nan, nan, nan)
 
 

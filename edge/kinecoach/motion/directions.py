@@ -26,6 +26,10 @@ _LIMB_ENDS = np.array([[(end[0], end[-1]) for end in ends] for ends in LIMBS.val
 _LIMB_ENDS = _LIMB_ENDS.transpose(1, 2, 0).copy()
 _OTHER_LIMB = [list(LIMBS).index(other_side(name)) for name in LIMBS]
 _MIRROR_SIGNS = np.array([(1, -1, -1) if name == "shoulder_line" else (-1, 1, 1) for name in LIMBS])
+_LEFTS, _RIGHTS = np.array([(J.HIP_LEFT, J.SHOULDER_LEFT), (J.HIP_RIGHT, J.SHOULDER_RIGHT)])
+# A turn about y is its cosine and its sine times these two matrices, plus the third.
+_TURNS = np.array([(1.0, 0, 0, 0, 0, 0, 0, 0, 1), (0, 0, -1, 0, 0, 0, 1, 0, 0)])
+_KEEP_Y = np.diag([0.0, 1, 0])
 _PAPER_BONES = np.array([(PARENTS[joint], joint) for joint in PAPER_JOINTS[1:]]).T
 
 
@@ -67,22 +71,18 @@ def paper_angles(joints: Array) -> Array:
 
 
 def _doubled_limbs(joints: Array) -> Array:
-    points = joints.take(_LIMB_ENDS, axis=-2)
-    ends = points[..., 0, :, :] + points[..., 1, :, :]
+    ends = joints.take(_LIMB_ENDS[:, 0], axis=-2) + joints.take(_LIMB_ENDS[:, 1], axis=-2)
     return ends[..., 1, :, :] - ends[..., 0, :, :]
 
 
 def _own_directions(bones: Array, joints: Array) -> Array:
     """Turn room vectors (..., n, 3) about the vertical until the hips face +z, and normalise."""
-    hips = joints[..., J.HIP_LEFT, None, :] - joints[..., J.HIP_RIGHT, None, :]
-    if np.isnan(hips).any():
-        shoulders = joints[..., J.SHOULDER_LEFT, None, :] - joints[..., J.SHOULDER_RIGHT, None, :]
-        hips = np.where(np.isnan(hips), shoulders, hips)
-    heading = np.arctan2(hips[..., 2], hips[..., 0])
-    cos, sin = np.cos(heading), np.sin(heading)
-    turned = bones.copy()
-    turned[..., 0] = cos * bones[..., 0] + sin * bones[..., 2]
-    turned[..., 2] = cos * bones[..., 2] - sin * bones[..., 0]
+    across = joints.take(_LEFTS, axis=-2) - joints.take(_RIGHTS, axis=-2)  # hips, then shoulders
+    hips = across[..., 0, ::2]
+    if np.count_nonzero(np.isnan(hips)):
+        hips = np.where(np.isnan(hips), across[..., 1, ::2], hips)
+    heading = hips / np.sqrt(np.vecdot(hips, hips) + 1e-24)[..., None]
+    turned = bones @ ((heading @ _TURNS).reshape(*heading.shape[:-1], 3, 3) + _KEEP_Y)
     length = np.sqrt(np.vecdot(turned, turned))[..., None]
-    directions: Array = np.divide(turned, length, out=np.zeros_like(turned), where=length > 1e-4)
+    directions: Array = np.divide(turned, length, out=np.zeros(turned.shape), where=length > 1e-4)
     return directions

@@ -40,6 +40,7 @@ AS_SAVED = {
     "capitals": str.upper,
     "a title and empty rows": lambda text: "Squats, Monday\n\n" + text.replace("\n", "\n,,\n"),
     "side first": lambda text: re.sub(r"([a-z]+)_(left|right)_", r"\2 \1 ", text),
+    "a row of units": lambda text: text.replace("\n", "\n[s],[m],[m],[m]\n", 1),
     "millimetres": in_millimetres,
     "a cut-off last line": lambda text: text + "9.9,0.1,0.2",
 }

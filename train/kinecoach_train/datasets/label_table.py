@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from kinecoach.errors import InputError
 from kinecoach.files import reading
@@ -25,6 +26,7 @@ class Entry(NamedTuple):
 def read_label_table(path: Path, *, to_rewrite: bool = False) -> dict[str, Entry]:
     """By the recording's path from the data folder."""
     entries: dict[str, Entry] = {}
+    spellings: dict[tuple[int, str], str] = {}  # Anna and ANNA are one person
     with reading(path):
         rows = table_rows(
             path, lambda cells: set(COLUMNS[:4]) <= set(_names(cells)), ", ".join(COLUMNS)
@@ -39,6 +41,10 @@ def read_label_table(path: Path, *, to_rewrite: bool = False) -> dict[str, Entry
         for line, cells in rows:
             row = dict(zip(names, cells, strict=False))
             name, person, pose, time, kind = (text_of(row.get(c, "").strip()) for c in COLUMNS)
+            person, pose = (
+                spellings.setdefault((column, normalize("NFKC", text).casefold()), text)
+                for column, text in enumerate((person, pose))
+            )
             if not name or not person:
                 raise InputError(f"line {line} needs a recording and a person")
             entry = entries.setdefault(name.replace("\\", "/"), Entry(person, []))

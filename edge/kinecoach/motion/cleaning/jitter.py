@@ -37,7 +37,7 @@ class Steadier:
         span = since + until
         travel = after.joints - before.joints
         to_line = before.joints + (since / span) * travel - current.joints
-        to_line[np.isnan(to_line)] = 0.0
+        np.putmask(to_line, np.isnan(to_line), 0.0)
         travel_squared, off_squared = np.vecdot(travel, travel), np.vecdot(to_line, to_line)
         fading = self._speeds_squared * (_MEMORY / (_MEMORY + since))
         self._speeds_squared = np.fmax(fading, travel_squared * span**-2)
@@ -45,7 +45,7 @@ class Steadier:
 
         confidence = current.confidence
         limit = (_JUMP + _ACCELERATION * since * until / 2) ** 2
-        if off_squared.max() > limit:
+        if np.count_nonzero(off_squared > limit):
             # Out and back again. Beside a lasting step, a frame is off by half the travel at most.
             jumped = (off_squared > limit) & (off_squared > 0.36 * travel_squared)
             pull[jumped] = 1.0

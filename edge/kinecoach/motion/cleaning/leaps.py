@@ -25,14 +25,14 @@ class LeapGate:
         distances = np.sqrt(np.vecdot(moved, moved))
         elapsed = frame.time - self._believed_at
         leaps = distances > _NOISE + (_FROM_REST + _SPEEDING_UP * self._speeds) * elapsed
-        if leaps.any():
+        if np.count_nonzero(leaps):
             distances[leaps] = np.nan
             frame = frame.without(leaps & (elapsed < _BELIEVED_AFTER))
         fading = self._speeds * (_MEMORY / (_MEMORY + np.minimum(elapsed, _BELIEVED_AFTER)))
         self._speeds = np.fmax(fading, (fading + distances / elapsed) / 2)
         seen = frame.confidence > 0
         np.copyto(self._places, frame.joints, where=seen[:, None])
-        self._believed_at[seen] = frame.time
+        np.putmask(self._believed_at, seen, frame.time)
         return [frame]
 
     def finish(self) -> list[Frame]:

@@ -59,6 +59,7 @@ export function showLive(live) {
   for (const [id, text] of Object.entries({ doing: live.doing, count, set: live.set, next: live.next, cue: live.cue })) {
     document.getElementById(id).textContent = text;
   }
+  document.querySelector("#stage .teacher").style.opacity = Object.keys(live.teacher).length ? 1 : 0;
   document.getElementById("recorded").hidden = !live.is_recorded;
   document.getElementById("cue").className = live.kind ?? "";
 }
