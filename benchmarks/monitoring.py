@@ -87,14 +87,15 @@ def fleet():
         lag = time.monotonic() - ended
         stat = Path(f"/proc/{monitor.process.pid}/stat").read_text().split()
         next(devices, None)
+    ticks = int(stat[13]) + int(stat[14])
     print(
         f"100 devices for a minute: all {len(given)} cycles and 100 summaries were stored "
-        f"{lag:.2f} s after the last; the monitor used {(int(stat[13]) + int(stat[14])) / 100:.0f} s of CPU"
+        f"{lag:.2f} s after the last; the monitor used {ticks / 100:.0f} s of CPU"
     )
 
 
 def latency():
-    note = """new MutationObserver((changes) => changes.forEach((change) => change.addedNodes.forEach(
+    note = """new MutationObserver((all) => all.forEach((change) => change.addedNodes.forEach(
       (line) => { (window.seen ??= {})[line.dataset.key] = Date.now() / 1000; }
     ))).observe(document.getElementById("lines"), { childList: true })"""
     with servers() as (broker, monitor, folder), sync_playwright() as playwright:

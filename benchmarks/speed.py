@@ -116,9 +116,8 @@ def frame_loop():
     (median, worst), alone = np.median(steps, axis=0), np.median(nets)
     print(f"Coach.step: median {median:.0f} µs, {median / alone:.2f} times the paper's net alone;")
     print(f"  99th percentile {worst / median:.1f} times its median")
-    print(
-        f"  CPU for a minute: {np.median(theirs) / np.median(ours):.2f} times less than the plain pipeline"
-    )
+    saving = np.median(theirs) / np.median(ours)
+    print(f"  CPU for a minute: {saving:.2f} times less than the plain pipeline")
 
 
 def measured(command, repeats=3):
@@ -169,7 +168,10 @@ def commands():
         unit = measured(IMPORTS, 7)
         print(f"Importing numpy, onnxruntime and paho: {unit[0]:.2f} s, {unit[1] / 1000:.0f} MB")
         print("As multiples of that (time, peak memory), for 1 and for 10 minutes of motion:")
-        script = "from kinecoach import api; api.Coach(api.load_lesson('x'), 's').replay(api.read_recording('{}.csv'))"
+        script = (
+            "from kinecoach import api; "
+            "api.Coach(api.load_lesson('x'), 's').replay(api.read_recording('{}.csv'))"
+        )
         for text, repeats in (
             ("convert {}.csv -o out.csv", 3),
             ("teach {}.csv -o out", 3),

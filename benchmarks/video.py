@@ -49,8 +49,9 @@ def compare(video, python):
     ]
     print(
         f"{video.name}: {len(take) / np.median(ours):.0f} frames a second with coaching, "
-        f"{np.median(theirs) / np.median(ours):.2f} times MediaPipe's; found in {sum(map(bool, found))} "
-        f"frames against its {sum(map(bool, points))}; points {np.median(apart):.1f} px from its"
+        f"{np.median(theirs) / np.median(ours):.2f} times MediaPipe's; "
+        f"found in {sum(map(bool, found))} frames against its {sum(map(bool, points))}; "
+        f"points {np.median(apart):.1f} px from its"
     )
 
 

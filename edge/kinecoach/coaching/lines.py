@@ -53,7 +53,8 @@ def _summary(event: Summary) -> list[str]:
             lines.append(f"foot lift: {', '.join(lifts)}")
     for name, skill in event.task.skills.items() if event.task else ():
         lines.append(
-            f"{name}: {skill.met} of {skill.aims} aims in {skill.seconds:.0f} s, mistakes: {skill.mistakes}"
+            f"{name}: {skill.met} of {skill.aims} aims in {skill.seconds:.0f} s, "
+            f"mistakes: {skill.mistakes}"
         )
     if not (event.poses or event.rhythms or event.task):
         lines.append("no whole cycle was seen")

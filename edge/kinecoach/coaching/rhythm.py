@@ -2,6 +2,7 @@
 
 from collections import deque
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from math import inf
 
 import numpy as np
@@ -130,7 +131,8 @@ class RhythmCoach:
     def _events_of(self, own: _Practice, stride: Stride, now: float) -> list[Event]:
         start, end = stride.start / SECOND, stride.end / SECOND
         period = (stride.end - stride.start) / SECOND
-        samples = [sample for sample in self._samples if start <= sample.frame.time < end]
+        recent = takewhile(lambda sample: sample.frame.time >= start, reversed(self._samples))
+        samples = [sample for sample in recent if sample.frame.time < end][::-1]
         if not samples:
             return []
         stretch = stretch_of(samples)

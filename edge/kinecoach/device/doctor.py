@@ -175,7 +175,10 @@ def speed(source: str, camera: CameraSettings) -> Finding:
     text = f"{tracker} gives {rate:.0f} frames a second"
     if rate >= _GOOD_RATE:
         return Finding("tracker", "ok", text)
-    remedy = 'k4abt needs a GTX 1070 or better; without one, set tracker = "blazepose". A webcam needs light'
+    remedy = (
+        'k4abt needs a GTX 1070 or better; without one, set tracker = "blazepose". '
+        "A webcam needs light"
+    )
     return Finding("tracker", "FAIL" if rate < _LEAST_RATE else "note", text, remedy)
 
 

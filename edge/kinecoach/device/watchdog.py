@@ -8,7 +8,7 @@ from contextlib import suppress
 
 
 def with_heartbeat(is_stopped: Callable[[], bool]) -> Callable[[], bool]:
-    """Both the idle loop and the frame loop ask whether to stop, so a hang in either ends the beat."""
+    """The idle loop and the frame loop ask whether to stop, so a hang in either ends the beat."""
     address, due = os.environ.get("NOTIFY_SOCKET"), 0.0
     if not address:
         return is_stopped

@@ -85,7 +85,8 @@ def _check_rate(recording: Recording) -> None:
     step = np.median(np.diff(recording.times))
     if step > 1.05 / SLOWEST_RATE:
         raise InputError(
-            f"frames are {step:.3g} s apart, too slow to coach from ({SLOWEST_RATE} a second are needed)"
+            f"frames are {step:.3g} s apart, too slow to coach from "
+            f"({SLOWEST_RATE} a second are needed)"
         )
     if step < 0.95 / FASTEST_RATE:
         raise InputError(

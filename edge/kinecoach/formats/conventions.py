@@ -1,4 +1,4 @@
-"""A file's units and axes: what the body leaves no doubt about, and otherwise the option to give."""
+"""A file's units and axes: what the body leaves no doubt about, or else the option to give."""
 
 import logging
 
@@ -97,7 +97,8 @@ def up_axis(joints: Array, options: ReadOptions, may_be: str | None = None) -> s
     heels = np.abs(mean_of(joints[:, [Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]].reshape(-1, 3)))
     if axis == "-y" or (axis == "z" and heels[2] < 0.25):
         raise InputError(
-            f"the person is upright along {axis}, not y; say which way is up with --up {axis} or --up y"
+            f"the person is upright along {axis}, not y; "
+            f"say which way is up with --up {axis} or --up y"
         )
     return "y"
 

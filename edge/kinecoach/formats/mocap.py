@@ -73,7 +73,7 @@ def read_c3d(path: Path, options: ReadOptions) -> Recording:
 
 
 def read_trc(path: Path, options: ReadOptions) -> Recording:
-    """It is a table. The TRC libraries split at any white space, which shifts markers past a gap."""
+    """Read as a table: TRC libraries split at any white space, which shifts markers past a gap."""
     rows = table_rows(
         path, lambda cells: [*map(plain, cells[:2])] == ["frame", "time"], "Frame# and Time"
     )
@@ -97,9 +97,9 @@ def _named(names: Sequence[str], options: ReadOptions) -> dict[int, list[int]]:
     joints = joints_among(names, options.markers)
     if not {Joint.HIP_LEFT, Joint.HIP_RIGHT} <= {*joints}:
         examples = ", ".join(name.strip()[:30] for name in names[:3])
+        lack = "no names for the hips" if joints else "no joint names"
         raise InputError(
-            f"its markers have {'no names for the hips' if joints else 'no joint names'} ({examples}, …); "
-            "say which is which with --markers"
+            f"its markers have {lack} ({examples}, …); say which is which with --markers"
         )
     return joints
 

@@ -1,4 +1,4 @@
-"""Where a table keeps its numbers: a column for each coordinate, a cell for each joint, or a line."""
+"""Where a table keeps its numbers: a column for each coordinate, or a cell or line for a joint."""
 
 import logging
 import re
@@ -107,15 +107,14 @@ class Table:
             for place in places:
                 for axis, letter in enumerate("xyz"):
                     if (count := len(coordinates[names[place]][axis])) != 1:
-                        raise InputError(
-                            f"the column {names[place]}_{letter} {'appears twice' if count else 'is missing'}"
-                        )
+                        flaw = "appears twice" if count else "is missing"
+                        raise InputError(f"the column {names[place]}_{letter} {flaw}")
         return names, np.array(
             [[(own or [-1])[0] for own in fields] for fields in coordinates.values()]
         )
 
     def _long_block(self) -> Block:
-        """A new frame begins where the clock, the frame's number or the body changes, or a joint recurs."""
+        """A frame begins where the clock, frame number or body changes, or a joint recurs."""
         joint, frame, fields = (
             self._column(_JOINTS),
             self._column(_FRAMES),

@@ -40,7 +40,7 @@ _COORDINATES = {
 
 
 class SkeletonCsv:
-    """As fine as `Recording.rounded`. A rough tracker is named in a column, so that it stays known."""
+    """As fine as `Recording.rounded`. A column names a rough tracker, so that it stays known."""
 
     def __init__(
         self, tracker: str, signals: Sequence[str] = (), joints: Sequence[int] = range(JOINT_COUNT)
@@ -83,7 +83,8 @@ def _trc(recording: Recording) -> Iterator[str]:
     joints = [joint for joint in _MARKERS if recording.confidence[:, joint].any()]
     rate, count = f"{1 / np.median(np.diff(recording.times)):.6g}", len(recording)
     yield "PathFileType\t4\t(X/Y/Z)\tkinecoach.trc\n"
-    yield "DataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\tOrigDataRate\tOrigDataStartFrame\tOrigNumFrames\n"
+    yield "DataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\t"
+    yield "OrigDataRate\tOrigDataStartFrame\tOrigNumFrames\n"
     yield f"{rate}\t{rate}\t{count}\t{len(joints)}\tm\t{rate}\t1\t{count}\n"
     yield "Frame#\tTime\t" + "".join(f"{_MARKERS[joint]}\t\t\t" for joint in joints)[:-1] + "\n"
     yield "\t" + "".join(f"\t{axis}{n + 1}" for n in range(len(joints)) for axis in "XYZ") + "\n\n"
@@ -113,7 +114,8 @@ def _mot(recording: Recording) -> Iterator[str]:
     }
     if not columns:
         raise InputError("too few joints are tracked for any angle")
-    yield f"Coordinates\nversion=1\nnRows={len(times)}\nnColumns={len(columns) + 1}\ninDegrees=yes\nendheader\n"
+    yield f"Coordinates\nversion=1\nnRows={len(times)}\nnColumns={len(columns) + 1}\n"
+    yield "inDegrees=yes\nendheader\n"
     yield "\t".join(["time", *columns]) + "\n"
     for row in np.column_stack([times, *columns.values()]):
         yield "\t".join(f"{value:.6f}" for value in row) + "\n"

@@ -77,7 +77,7 @@ def _doubled_limbs(joints: Array) -> Array:
 
 def _own_directions(bones: Array, joints: Array) -> Array:
     """Turn room vectors (..., n, 3) about the vertical until the hips face +z, and normalise."""
-    across = joints.take(_LEFTS, axis=-2) - joints.take(_RIGHTS, axis=-2)  # hips, then shoulders
+    across: Array = joints.take(_LEFTS, axis=-2) - joints.take(_RIGHTS, axis=-2)  # hips, shoulders
     hips = across[..., 0, ::2]
     if np.count_nonzero(np.isnan(hips)):
         hips = np.where(np.isnan(hips), across[..., 1, ::2], hips)

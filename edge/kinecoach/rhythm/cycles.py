@@ -4,6 +4,8 @@ A cycle is a complex array (..., rows, HARMONICS): row r at phase p (in turns) h
 Re Σ_n cycle[r, n] · exp(2πi n p). A row that was not seen is NaN.
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -15,7 +17,7 @@ HARMONICS = 7  # the mean and six more: all that a stride of some 20 frames can 
 ORDERS = np.arange(HARMONICS)
 _ROUGHNESS = np.diag(np.tile(1e-6 + 2e-5 * ORDERS**4, 2))  # makes the fit safe across gaps
 _LEAST_SEEN = 0.7
-_SHIFTS = np.arange(64) / 64
+_SHIFTS = 64  # tried around the cycle, before the best is refined
 
 
 def waves(phases: ArrayLike) -> Harmonics:
@@ -23,7 +25,9 @@ def waves(phases: ArrayLike) -> Harmonics:
     return np.exp(2j * np.pi * np.multiply.outer(phases, ORDERS))
 
 
-_SHIFT_WAVES = waves(_SHIFTS)
+@cache
+def _even_waves(points: int) -> Harmonics:
+    return waves(np.arange(points) / points)
 
 
 def fit_cycle(phases: Array, values: Array) -> Harmonics:
@@ -33,7 +37,7 @@ def fit_cycle(phases: Array, values: Array) -> Harmonics:
     seen = np.isfinite(values).T
     usable = seen.mean(axis=1) >= _LEAST_SEEN
     weighted = design.T * (seen[usable, None, :] / len(phases))
-    targets = np.matvec(weighted, np.nan_to_num(values.T[usable]))
+    targets = np.matvec(weighted, np.where(seen, values.T, 0.0)[usable])
     solution = np.linalg.solve(weighted @ design + _ROUGHNESS / 20, targets[..., None])[..., 0]
     cycle = np.full((len(seen), HARMONICS), np.nan, dtype=np.complex128)
     cycle[usable] = solution[:, :HARMONICS] + 1j * solution[:, HARMONICS:]
@@ -42,7 +46,7 @@ def fit_cycle(phases: Array, values: Array) -> Harmonics:
 
 def curves(cycle: Harmonics, points: int) -> Array:
     """The values (..., rows, points) at evenly spaced phases, from 0."""
-    return (cycle @ waves(np.arange(points) / points).T).real
+    return (cycle @ _even_waves(points).T).real
 
 
 def shifted(cycle: Harmonics, turns: float) -> Harmonics:
@@ -52,11 +56,13 @@ def shifted(cycle: Harmonics, turns: float) -> Harmonics:
 
 def best_shift(cycle: Harmonics, reference: Harmonics, weights: Array) -> float:
     """The shift, in turns, that brings `cycle` nearest to `reference`; `weights` are per row."""
-    overlap = weights @ np.nan_to_num(cycle * reference.conj())
-    shift = _SHIFTS[(_SHIFT_WAVES @ overlap).real.argmax()]
+    products = cycle * reference.conj()
+    overlap = weights @ np.where(np.isnan(products), 0, products)
+    shift = float((_even_waves(_SHIFTS) @ overlap).real.argmax()) / _SHIFTS
     for _ in range(2):  # Newton's method
         terms = overlap * waves(shift)
         curvature = terms.real @ ORDERS**2
         if curvature > 0:
-            shift -= np.clip(terms.imag @ ORDERS / (2 * np.pi * curvature), -1 / 64, 1 / 64)
+            step = float(terms.imag @ ORDERS / (2 * np.pi * curvature))
+            shift -= min(max(step, -1 / _SHIFTS), 1 / _SHIFTS)
     return float(shift)

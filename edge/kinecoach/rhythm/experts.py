@@ -111,5 +111,5 @@ class Experts:
     def _vectors(self, cycles: Harmonics) -> Array:
         """Real vectors (..., channels, n) whose distance is the weighted RMS over the phase."""
         scale = np.sqrt(self._weights[:, None] * np.where(ORDERS, 0.5, 1.0))
-        vectors: Array = np.nan_to_num(((cycles - self.overall) * scale).view(np.float64))
-        return vectors
+        vectors = ((cycles - self.overall) * scale).view(np.float64)
+        return np.where(np.isnan(vectors), 0.0, vectors)

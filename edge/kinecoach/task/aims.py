@@ -114,12 +114,12 @@ class Aims:
             index for index in self.due if not self._robot.has_signalled(steps[index].signal)
         ]
         for key, visit in self._visits.items():
-            if not (visit.is_used or visit.is_blamed) and time - visit.since >= _REST * (
-                key[0] != "pose"
-            ):
-                if mistake := self._mistake_in(key, waiting):
-                    visit.is_blamed, self._since = True, time
-                    yield mistake
+            is_passing = key[0] != "pose" and time - visit.since < _REST
+            if visit.is_used or visit.is_blamed or is_passing:
+                continue
+            if mistake := self._mistake_in(key, waiting):
+                visit.is_blamed, self._since = True, time
+                yield mistake
         late = min(self.due, key=lambda index: (index in waiting, steps[index].limit))
         if time - self._since > steps[late].limit:
             self._since = time

@@ -27,9 +27,8 @@ def options(tracker_folder, tmp_path, monkeypatch):
 def lesson(kinecoach, data, tmp_path):
     """By way of a CSV, which must not lose what tracker it came from."""
     kinecoach("convert", data / "video/squat_front.mp4", "-o", take := tmp_path / "take.csv")
-    assert (
-        "angles are rough" in kinecoach("teach", take, "-o", path := tmp_path / "x.lesson").stdout
-    )
+    taught = kinecoach("teach", take, "-o", path := tmp_path / "x.lesson")
+    assert "angles are rough" in taught.stdout
     return path
 
 

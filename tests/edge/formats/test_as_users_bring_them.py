@@ -176,7 +176,8 @@ def test_a_model_that_points_at_other_files_is_refused():
 @pytest.mark.parametrize(
     "name",
     ["formats/cmu_35_17.bvh", "formats/pose2sim_markers.trc", "formats/optotrak.c3d",
-     "azure-kinect/long_format_3hz.csv", "azure-kinect/curls_5_no_time.csv", "azure-kinect/squats_12.csv"],
+     "azure-kinect/long_format_3hz.csv", "azure-kinect/curls_5_no_time.csv",
+     "azure-kinect/squats_12.csv"],
 )  # fmt: skip
 @settings(max_examples=25)
 @given(

@@ -133,7 +133,8 @@ def test_a_task_of_real_arm_movements(kinecoach, data, tmp_path):
 
     (task := tmp_path / "task.toml").write_text(f"""name = "x"
         zones.top = {{ at = {raising.marks[0].time}, radius = 0.2 }}
-        steps = [{{ name = "up", hand = "right", zone = "top" }}, {{ name = "turn", pose = "turn" }}]""")
+        steps = [{{ name = "up", hand = "right", zone = "top" }},
+                 {{ name = "turn", pose = "turn" }}]""")
     mark, lesson = f"turn@{raising.spans[0][1] + turning.marks[0].time}", tmp_path / "x.lesson"
     kinecoach(
         "teach",

@@ -1,4 +1,4 @@
-"""The built-in task in real time, over a real Mosquitto, with the example robot as its own client."""
+"""The built-in task in real time, over a real Mosquitto, with the example robot as a client."""
 
 import json
 import subprocess

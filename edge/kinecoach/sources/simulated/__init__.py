@@ -63,7 +63,7 @@ class SimulatedLearner:
         move: float = 0.9,
         hold: float = 0.4,
     ) -> Self:
-        """Go `depth` of the way into an exercise or a reach in `move` seconds, hold it, and return."""
+        """Go `depth` of the way into an exercise or reach in `move` seconds, hold, and return."""
         target = STANDING | (EXERCISES | REACHES)[pose]
         for name, degrees in (faults or {}).items():
             target[name] = target.get(name, 0.0) + degrees

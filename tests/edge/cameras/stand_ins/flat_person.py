@@ -1,4 +1,4 @@
-"""Under the real pyk4a: a real picture of a person, with made-up depth. Prints the pelvis's depths."""
+"""Under the real pyk4a: a real picture of a person, made-up depth. Prints the pelvis's depths."""
 
 import sys
 from pathlib import Path

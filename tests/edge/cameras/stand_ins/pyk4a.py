@@ -1,4 +1,4 @@
-"""A stand-in for a live camera behind pyk4a 1.5. It is unplugged while STAND_IN/unplugged exists."""
+"""A stand-in for a live camera behind pyk4a 1.5. Unplugged while STAND_IN/unplugged exists."""
 
 import ctypes
 import enum
