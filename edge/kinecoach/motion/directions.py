@@ -26,7 +26,8 @@ _LIMB_ENDS = np.array([[(end[0], end[-1]) for end in ends] for ends in LIMBS.val
 _LIMB_ENDS = _LIMB_ENDS.transpose(1, 2, 0).copy()
 _OTHER_LIMB = [list(LIMBS).index(other_side(name)) for name in LIMBS]
 _MIRROR_SIGNS = np.array([(1, -1, -1) if name == "shoulder_line" else (-1, 1, 1) for name in LIMBS])
-_LEFTS, _RIGHTS = np.array([(J.HIP_LEFT, J.SHOULDER_LEFT), (J.HIP_RIGHT, J.SHOULDER_RIGHT)])
+_LEFTS = np.array([J.HIP_LEFT, J.SHOULDER_LEFT])
+_RIGHTS = np.array([J.HIP_RIGHT, J.SHOULDER_RIGHT])
 # A turn about y is its cosine and its sine times these two matrices, plus the third.
 _TURNS = np.array([(1.0, 0, 0, 0, 0, 0, 0, 0, 1), (0, 0, -1, 0, 0, 0, 1, 0, 0)])
 _KEEP_Y = np.diag([0.0, 1, 0])
@@ -77,7 +78,7 @@ def _doubled_limbs(joints: Array) -> Array:
 
 def _own_directions(bones: Array, joints: Array) -> Array:
     """Turn room vectors (..., n, 3) about the vertical until the hips face +z, and normalise."""
-    across: Array = joints.take(_LEFTS, axis=-2) - joints.take(_RIGHTS, axis=-2)  # hips, shoulders
+    across = joints.take(_LEFTS, axis=-2) - joints.take(_RIGHTS, axis=-2)  # hips, then shoulders
     hips = across[..., 0, ::2]
     if np.count_nonzero(np.isnan(hips)):
         hips = np.where(np.isnan(hips), across[..., 1, ::2], hips)
