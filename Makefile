@@ -7,7 +7,7 @@ demo: .venv/monitor.installed
 	$(BIN)/kinecoach demo $(ARGS)
 
 test: .venv/dev.installed
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
