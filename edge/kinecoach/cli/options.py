@@ -101,7 +101,9 @@ def output(what: str) -> Callable[[Command], Command]:
     return click.option("-o", "--output", required=True, type=PATH, help=what)
 
 
-def keep_inputs(output: Path, *inputs: Path) -> None:
+def keep_inputs(output: Path, *inputs: Path | None) -> None:
     """Refuse an output that would take the place of one of the inputs."""
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+    if output.exists() and any(
+        path.exists() and output.samefile(path) for path in filter(None, inputs)
+    ):
         raise InputError(f"{output} is an input; choose another name for the output")

@@ -31,7 +31,7 @@ def command(
 
     paths = {kind: output.with_name(f"{output.stem}.{kind}.csv") for kind in tables.KINDS}
     for path in (output, *paths.values()):
-        options.keep_inputs(path, Path(lesson_name), *takes, *filter(None, [prescription_file]))
+        options.keep_inputs(path, Path(lesson_name), *takes, prescription_file)
     lesson, prescription = load_lesson(lesson_name), options.prescription_in(prescription_file)
     names = [take.name for take in takes]
     names = names if len(set(names)) == len(names) else [str(take) for take in takes]

@@ -52,9 +52,7 @@ def command(
     lesson, prescription = load_lesson(lesson_name), options.prescription_in(prescription_file)
     prescription = replace(prescription, measure_only=measure_only or prescription.measure_only)
     if record:
-        options.keep_inputs(
-            record, Path(lesson_name), Path(source), *filter(None, [prescription_file])
-        )
+        options.keep_inputs(record, Path(lesson_name), Path(source), prescription_file)
     outputs, written = Outputs(), msgspec.json.encode if as_json else describe
     with ExitStack() as stack:
         camera = stack.enter_context(closing(open_source(source, reading, fast, bool(lesson.task))))

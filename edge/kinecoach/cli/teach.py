@@ -53,7 +53,7 @@ def command(
     if not rhythm and len(takes) > 1:
         raise InputError("poses are taught from one take; several experts need --rhythm")
     named = [_expert_and_path(take) if rhythm else ("", Path(take)) for take in takes]
-    options.keep_inputs(output, *(path for _, path in named), *filter(None, [model, task]))
+    options.keep_inputs(output, *(path for _, path in named), model, task)
     if rhythm:
         shown = (
             Demonstration(name, str(path), read_recording(path, reading)) for name, path in named

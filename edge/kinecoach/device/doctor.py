@@ -67,8 +67,8 @@ def libraries(camera: CameraSettings) -> Iterator[Finding]:
         remedy = (
             "install libk4abt1.1 and set k4abt_model; without it the rougher video tracker is used"
         )
-        found = _either("k4abt", has_tracker, f"{camera.k4abt_library} with its model", remedy)
-        yield found._replace(state="note") if found.remedy and camera.tracker == "auto" else found
+        thing = f"{camera.k4abt_library} with its model"
+        yield _either("k4abt", has_tracker, thing, remedy, is_needed=camera.tracker != "auto")
 
 
 def usb(root: Path) -> Iterator[Finding]:
@@ -155,8 +155,8 @@ def display(root: Path) -> Iterator[Finding]:
 def video_tracker(camera: CameraSettings, is_needed: bool) -> Finding:
     is_there = all(Path(camera.tracker_folder, name).is_file() for name in (DETECTOR, LANDMARKER))
     remedy = "install the video extra, and run `kinecoach export tracker`"
-    found = _either("video", is_there, f"the video tracker in {camera.tracker_folder}", remedy)
-    return found if is_there or is_needed else found._replace(state="note")
+    thing = f"the video tracker in {camera.tracker_folder}"
+    return _either("video", is_there, thing, remedy, is_needed)
 
 
 def speed(source: str, camera: CameraSettings) -> Finding:
@@ -184,19 +184,13 @@ def speed(source: str, camera: CameraSettings) -> Finding:
 
 def sound(root: Path) -> Iterator[Finding]:
     has_card = sys.platform != "linux" or any(root.glob("dev/snd/pcm*p"))
-    for found in (
-        _either("sound", bool(find_player()), "a program that plays sound", "install alsa-utils"),
-        _either(
-            "sound", has_card, "a sound card", "connect a loudspeaker, and join the audio group"
-        ),
-        _either(
-            "speech",
-            bool(shutil.which("espeak-ng")),
-            "espeak-ng",
-            "install it; until then cues are only tones",
-        ),
+    has_player, has_speech = bool(find_player()), bool(shutil.which("espeak-ng"))
+    for subject, is_there, thing, remedy in (
+        ("sound", has_player, "a program that plays sound", "install alsa-utils"),
+        ("sound", has_card, "a sound card", "connect a loudspeaker, and join the audio group"),
+        ("speech", has_speech, "espeak-ng", "install it; until then cues are only tones"),
     ):
-        yield found._replace(state="note") if found.remedy else found
+        yield _either(subject, is_there, thing, remedy, is_needed=False)
 
 
 def disk(state: Path, megabytes: float) -> Finding:
@@ -245,12 +239,12 @@ def connection(settings: Settings, broker: str | None) -> Finding:
     return Finding("broker", "FAIL", f"{link.address} {link.problem or 'does not answer'}", remedy)
 
 
-def _either(subject: str, is_there: bool, thing: str, remedy: str) -> Finding:
-    return (
-        Finding(subject, "ok", thing)
-        if is_there
-        else Finding(subject, "FAIL", f"missing: {thing}", remedy)
-    )
+def _either(
+    subject: str, is_there: bool, thing: str, remedy: str, is_needed: bool = True
+) -> Finding:
+    if is_there:
+        return Finding(subject, "ok", thing)
+    return Finding(subject, "FAIL" if is_needed else "note", f"missing: {thing}", remedy)
 
 
 def _loads(library: str) -> bool:
