@@ -28,7 +28,7 @@ DATA ?= ../shared/data
 
 model: .venv/dev.installed
 	$(BIN)/kinecoach train generated -o $(WEIGHTS)
-	$(BIN)/kinecoach export model $(WEIGHTS) -o edge/kinecoach/keypose/default.onnx
+	$(BIN)/kinecoach export model $(WEIGHTS) -o edge/kinecoach/exercises/poses/default.onnx
 
 runner = $(firstword $(subst _, ,$(notdir $(1))))
 running-lesson: .venv/monitor.installed

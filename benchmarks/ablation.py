@@ -8,7 +8,7 @@ import torch
 
 from benchmarks import msrc12
 from benchmarks.common import arguments
-from kinecoach.keypose import attempts
+from kinecoach.exercises.poses import attempts
 from kinecoach_train.generated.episodes import generate_episodes
 from kinecoach_train.keypose.fitting import Schedule, fit
 from kinecoach_train.keypose.memory import ROWS

@@ -2,7 +2,7 @@
 
 import torch
 
-from kinecoach.keypose.features import MARK
+from kinecoach.exercises.poses.features import MARK
 from kinecoach_train.keypose.paper import FILTERS, KERNEL, PrototypeAttentionNet
 from kinecoach_train.keypose.streaming import StreamingModel
 

@@ -7,8 +7,9 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.common import arguments, coached
-from benchmarks.ui_prmd import TAUGHT, joined_movements, lesson_from
+from benchmarks.common import arguments
+from harness.sessions import coached
+from harness.ui_prmd import TAUGHT, joined_movements, lesson_from
 from kinecoach.events import Attempt, Feedback
 from kinecoach.lesson.proposing import propose_poses
 from kinecoach.motion.angles import ANGLE_INDEX, SIDES, joint_angles

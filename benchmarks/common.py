@@ -6,8 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from kinecoach.coaching.coach import Coach
-
 
 def arguments(description, sections):
     """The folder of recordings, and the chosen sections."""
@@ -16,12 +14,6 @@ def arguments(description, sections):
     parser.add_argument("--only", nargs="+", choices=list(sections), default=list(sections))
     options = parser.parse_args()
     return options.data, [sections[name] for name in options.only]
-
-
-def coached(lesson, recording, kind=object, **options):
-    """The events of a whole session that are of a kind."""
-    events = Coach(lesson, "benchmark", **options).replay(recording)
-    return [event for event in events if isinstance(event, kind)]
 
 
 def microseconds(*calls, repeats=3000):

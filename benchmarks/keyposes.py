@@ -8,15 +8,16 @@ from joblib import Parallel, delayed
 
 from benchmarks import msrc12
 from benchmarks.baselines import Convolving, LimbDirections
-from benchmarks.common import arguments, coached, microseconds
-from benchmarks.ui_prmd import lesson_from, ui_prmd
+from benchmarks.common import arguments, microseconds
+from harness.sessions import coached
+from harness.ui_prmd import lesson_from, ui_prmd
 from kinecoach.coaching.coach import Coach
 from kinecoach.events import Attempt
+from kinecoach.exercises.poses.detector import Detector
+from kinecoach.exercises.poses.excursion import Excursion
+from kinecoach.exercises.poses.features import DEMONSTRATION_TIMES, features_of
+from kinecoach.exercises.poses.model import PoseModel, shipped_model
 from kinecoach.formats import read_recording
-from kinecoach.keypose.detector import Detector
-from kinecoach.keypose.excursion import Excursion
-from kinecoach.keypose.features import DEMONSTRATION_TIMES, features_of
-from kinecoach.keypose.model import PoseModel, shipped_model
 from kinecoach.lesson.editing import joined
 from kinecoach.lesson.poses import lesson_of_poses
 from kinecoach.motion.cleaning import cleaned

@@ -15,7 +15,7 @@ import numpy as np
 from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
-from benchmarks.processes import MonitorProcess, Mosquitto, eventually
+from harness.processes import MonitorProcess, Mosquitto, eventually
 from kinecoach.coaching.coach import Coach
 from kinecoach.device.session import Outputs, Session
 from kinecoach.events import Cycle

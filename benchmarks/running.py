@@ -10,16 +10,17 @@ import numpy as np
 from dtaidistance import dtw_ndim
 from msgspec.structs import replace
 
-from benchmarks.common import arguments, coached, microseconds
-from benchmarks.treadmill import FAULTS, noisy, ramped, runs, with_fault
+from benchmarks.common import arguments, microseconds
+from harness.sessions import coached
+from harness.treadmill import FAULTS, noisy, period_errors, ramped, runs, with_fault
 from kinecoach.coaching.coach import Coach
 from kinecoach.events import Cycle, Feedback
+from kinecoach.exercises.rhythms.channels import CHANNELS
+from kinecoach.exercises.rhythms.cycles import curves
+from kinecoach.exercises.rhythms.dmp import TURN
+from kinecoach.exercises.rhythms.experts import Experts
 from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
 from kinecoach.motion.skeleton import Joint
-from kinecoach.rhythm.channels import CHANNELS
-from kinecoach.rhythm.cycles import curves
-from kinecoach.rhythm.dmp import TURN
-from kinecoach.rhythm.experts import Experts
 from kinecoach.sources.simulated import SimulatedLearner
 
 runs = cache(runs)
@@ -35,13 +36,6 @@ def lesson_from(data, wanted):
 
 def with_takes(lesson, takes):
     return replace(lesson, rhythms=[replace(lesson.rhythms[0], takes=takes)])
-
-
-def period_errors(ends, periods, truth):
-    """Each found stride against the true one that ends nearest to it, in per cent."""
-    nearest = np.abs(np.subtract.outer(ends, truth)).argmin(axis=1)
-    true_periods = np.diff(truth, prepend=np.nan)[nearest]
-    return 100 * np.abs(periods / true_periods - 1)
 
 
 def thigh_crossings(run):

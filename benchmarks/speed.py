@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from benchmarks.baselines import Convolving
 from benchmarks.common import microseconds
-from benchmarks.processes import KINECOACH
+from harness.processes import KINECOACH
 from kinecoach import api
 from kinecoach.formats.writing import write_recording
 from kinecoach.lesson.editing import joined

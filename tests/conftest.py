@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from hypothesis import settings
 
-from benchmarks.processes import MonitorProcess, Mosquitto, free_port
+from harness.processes import MonitorProcess, Mosquitto, free_port
 
 # Tests run two at a time; more threads than cores would only make them wait for each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
-from kinecoach.keypose.features import DEMONSTRATION_TIMES, features_of
-from kinecoach.keypose.model import PoseModel
+from kinecoach.exercises.poses.features import DEMONSTRATION_TIMES, features_of
+from kinecoach.exercises.poses.model import PoseModel
 from kinecoach.motion.recording import Recording
 from kinecoach_export.streaming import to_onnx
 from kinecoach_train.keypose.streaming import StreamingModel

@@ -11,8 +11,8 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-from kinecoach.keypose.features import DEMONSTRATION_TIMES
-from kinecoach.keypose.model import FEATURES_KEY, TEACH_KEY, VERSION, VERSION_KEY
+from kinecoach.exercises.poses.features import DEMONSTRATION_TIMES
+from kinecoach.exercises.poses.model import FEATURES_KEY, TEACH_KEY, VERSION, VERSION_KEY
 from kinecoach_train.keypose.streaming import StreamingModel
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import fields, replace
 
-from benchmarks.processes import eventually
+from harness.processes import eventually
 from kinecoach.lesson.text import from_text
 from kinecoach.link.address import BrokerAddress
 from kinecoach.link.client import Connection

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
+from kinecoach.exercises.poses.model import shipped_model
 from kinecoach.formats import read_recording
-from kinecoach.keypose.model import shipped_model
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.sources.simulated.scripts import learner_with_mistakes
 from kinecoach_export.parity import ParityError, checked_onnx, largest_difference

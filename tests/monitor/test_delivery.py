@@ -4,8 +4,8 @@ import json
 import signal
 import time
 
-from benchmarks.processes import eventually
-from benchmarks.soak import soak
+from harness.processes import eventually
+from harness.soak import soak
 from kinecoach.coaching.coach import Coach
 from kinecoach.events import Tracking
 from kinecoach.lesson.file import load_lesson

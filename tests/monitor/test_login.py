@@ -7,7 +7,7 @@ from http.client import HTTPSConnection
 import pytest
 import trustme
 
-from benchmarks.processes import KINECOACH
+from harness.processes import KINECOACH
 from kinecoach.errors import InputError
 from kinecoach.settings import MonitorSettings
 from kinecoach_monitor.service import login_of

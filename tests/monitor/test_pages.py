@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.processes import KINECOACH, eventually
+from harness.processes import KINECOACH, eventually
 from tests.support import repeating, saved
 
 ANNA = "=Anna <b>&amp;/#"

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kinecoach.errors import InputError
-from kinecoach.keypose.features import limb_features
+from kinecoach.exercises.poses.features import limb_features
 from kinecoach.motion.directions import limb_directions
 from kinecoach.motion.skeleton import mirrored
 from kinecoach.sources.simulated.scripts import learner_with_mistakes

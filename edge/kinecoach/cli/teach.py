@@ -7,8 +7,9 @@ from kinecoach.cli import options
 from kinecoach.cli.options import PATH
 from kinecoach.cli.preview import save_and_show
 from kinecoach.errors import InputError
+from kinecoach.exercises.poses.model import PoseModel
+from kinecoach.exercises.tasks.spec import Task
 from kinecoach.formats import ReadOptions, read_recording
-from kinecoach.keypose.model import PoseModel
 from kinecoach.lesson.file import LARGEST_FILE
 from kinecoach.lesson.poses import lesson_of_poses, mark_in
 from kinecoach.lesson.proposing import propose_poses
@@ -16,7 +17,6 @@ from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
 from kinecoach.lesson.tasks import lesson_of_task
 from kinecoach.lesson.text import read_toml
 from kinecoach.motion.cleaning import cleaned
-from kinecoach.task.spec import Task
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kinecoach.keypose.excursion import Excursion
+from kinecoach.exercises.poses.excursion import Excursion
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import Array
 

@@ -11,11 +11,11 @@ from kinecoach.coaching.routine import Routine
 from kinecoach.coaching.standard import Demands, Standard, Verdict
 from kinecoach.events import Attempt, Event, Feedback, deviations_of
 from kinecoach.events.summary import PoseSummary
-from kinecoach.keypose.attempts import Sighting
-from kinecoach.keypose.detector import Detector
-from kinecoach.keypose.judging import PoseJudge
-from kinecoach.keypose.model import PoseModel
-from kinecoach.keypose.scoring import form_score
+from kinecoach.exercises.poses.attempts import Sighting
+from kinecoach.exercises.poses.detector import Detector
+from kinecoach.exercises.poses.judging import PoseJudge
+from kinecoach.exercises.poses.model import PoseModel
+from kinecoach.exercises.poses.scoring import form_score
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.plan import watched_poses
 from kinecoach.motion.angles import ANGLE_NAMES, SIDES

@@ -13,21 +13,21 @@ from kinecoach.coaching.routine import Routine
 from kinecoach.coaching.standard import Demands, Standard, Verdict
 from kinecoach.events import Cycle, Event, deviations_of
 from kinecoach.events.gait import RhythmSummary
+from kinecoach.exercises.rhythms import gait
+from kinecoach.exercises.rhythms.basis import cycle_of
+from kinecoach.exercises.rhythms.channels import CHANNELS, Sample, Stretch, sample_of, stretch_of
+from kinecoach.exercises.rhythms.cycles import Harmonics, curves, fit_cycle
+from kinecoach.exercises.rhythms.dmp import SECOND, TURN, WEIGHT_BITS, quantised
+from kinecoach.exercises.rhythms.experts import Experts
+from kinecoach.exercises.rhythms.judging import Judge
+from kinecoach.exercises.rhythms.measures import SessionMeasures, cycle_measures
+from kinecoach.exercises.rhythms.postures import postures_of
+from kinecoach.exercises.rhythms.reference import Rhythm
+from kinecoach.exercises.rhythms.tracker import Stride, StrideTracker
+from kinecoach.exercises.rhythms.turns import LONGEST_CYCLE
 from kinecoach.lesson.file import Lesson
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import Array
-from kinecoach.rhythm import gait
-from kinecoach.rhythm.basis import cycle_of
-from kinecoach.rhythm.channels import CHANNELS, Sample, Stretch, sample_of, stretch_of
-from kinecoach.rhythm.cycles import Harmonics, curves, fit_cycle
-from kinecoach.rhythm.dmp import SECOND, TURN, WEIGHT_BITS, quantised
-from kinecoach.rhythm.experts import Experts
-from kinecoach.rhythm.judging import Judge
-from kinecoach.rhythm.measures import SessionMeasures, cycle_measures
-from kinecoach.rhythm.postures import postures_of
-from kinecoach.rhythm.reference import Rhythm
-from kinecoach.rhythm.tracker import Stride, StrideTracker
-from kinecoach.rhythm.turns import LONGEST_CYCLE
 
 _MOVES = 0.3  # of the widest range of any angle
 

@@ -6,12 +6,12 @@ from math import inf
 from kinecoach.coaching.cues import Cues
 from kinecoach.events import Event, Step, StepState
 from kinecoach.events.summary import AimSummary, SkillSummary, TaskSummary
+from kinecoach.exercises.tasks.aims import Aims, Outcome
+from kinecoach.exercises.tasks.danger import DangerWatch
+from kinecoach.exercises.tasks.robot import Robot
+from kinecoach.exercises.tasks.spec import Task
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import JOINT_NAMES, Joint
-from kinecoach.task.aims import Aims, Outcome
-from kinecoach.task.danger import DangerWatch
-from kinecoach.task.robot import Robot
-from kinecoach.task.spec import Task
 
 _POSE_LASTS = 1.0  # seconds after an attempt in which it can still meet an aim
 

@@ -4,10 +4,10 @@ from itertools import combinations
 
 import numpy as np
 
-from kinecoach.keypose.excursion import Excursion
-from kinecoach.keypose.features import MARK, features_of
-from kinecoach.keypose.model import PoseModel
-from kinecoach.keypose.pose import Pose
+from kinecoach.exercises.poses.excursion import Excursion
+from kinecoach.exercises.poses.features import MARK, features_of
+from kinecoach.exercises.poses.model import PoseModel
+from kinecoach.exercises.poses.pose import Pose
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.poses import chords
 from kinecoach.motion.directions import LIMBS, limb_directions

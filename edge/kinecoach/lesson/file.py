@@ -9,12 +9,12 @@ import msgspec
 import numpy as np
 
 from kinecoach.errors import InputError
+from kinecoach.exercises.poses.pose import Pose
+from kinecoach.exercises.rhythms.reference import Rhythm
+from kinecoach.exercises.tasks.spec import Task
 from kinecoach.files import reading, replacing
-from kinecoach.keypose.pose import Pose
 from kinecoach.lesson.plan import Plan
 from kinecoach.motion.figure import Figure
-from kinecoach.rhythm.reference import Rhythm
-from kinecoach.task.spec import Task
 
 VERSION = 1
 LARGEST_FILE = 256 << 20  # bytes; some 50,000 experts

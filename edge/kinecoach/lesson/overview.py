@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kinecoach.keypose.features import MARK
+from kinecoach.exercises.poses.features import MARK
+from kinecoach.exercises.rhythms.postures import postures_of
 from kinecoach.lesson.file import Lesson
 from kinecoach.motion.directions import limb_directions
 from kinecoach.motion.figure import Figure, figure_of, middle_of, moved
-from kinecoach.rhythm.postures import postures_of
 
 
 def figures_of(lesson: Lesson) -> dict[str, Figure]:

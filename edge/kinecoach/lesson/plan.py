@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from kinecoach.errors import InputError
-from kinecoach.keypose.pose import Pose
+from kinecoach.exercises.poses.pose import Pose
 from kinecoach.motion.parts import angles_named
 
 MOST_ELEMENTS = 500

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from kinecoach.errors import InputError
-from kinecoach.keypose.attempts import HELD
-from kinecoach.keypose.excursion import Excursion
-from kinecoach.keypose.features import DEMONSTRATION_TIMES, MARK, STANDING_LIMBS
-from kinecoach.keypose.model import shipped_model
-from kinecoach.keypose.pose import Pose
+from kinecoach.exercises.poses.attempts import HELD
+from kinecoach.exercises.poses.excursion import Excursion
+from kinecoach.exercises.poses.features import DEMONSTRATION_TIMES, MARK, STANDING_LIMBS
+from kinecoach.exercises.poses.model import shipped_model
+from kinecoach.exercises.poses.pose import Pose
 from kinecoach.lesson.file import MOST_POSES, Lesson
 from kinecoach.lesson.plan import Element, Side, plan_of
 from kinecoach.motion.directions import limb_directions

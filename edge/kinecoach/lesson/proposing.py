@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from kinecoach.errors import InputError
-from kinecoach.keypose.features import STANDING_LIMBS
+from kinecoach.exercises.poses.features import STANDING_LIMBS
 from kinecoach.lesson.poses import chords, limbs_while_seen
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.skeleton import Array

@@ -7,6 +7,35 @@ from typing import NamedTuple
 import numpy as np
 
 from kinecoach.errors import InputError
+from kinecoach.exercises.rhythms import gait
+from kinecoach.exercises.rhythms.basis import BASIS_BITS, COUNT, Integers, weights_for
+from kinecoach.exercises.rhythms.channels import (
+    ANKLES_AHEAD,
+    CHANNEL,
+    CHANNELS,
+    Sample,
+    sample_of,
+    stretch_of,
+)
+from kinecoach.exercises.rhythms.cycles import (
+    ORDERS,
+    Harmonics,
+    best_shift,
+    curves,
+    fit_cycle,
+    shifted,
+)
+from kinecoach.exercises.rhythms.dmp import (
+    ANGLE_BITS,
+    SECOND,
+    TURN,
+    UNIT_BITS,
+    WEIGHT_BITS,
+    Template,
+)
+from kinecoach.exercises.rhythms.reference import SCATTER_POINTS, Rhythm, Take
+from kinecoach.exercises.rhythms.tracker import Beat
+from kinecoach.exercises.rhythms.turns import TurnFinder
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.plan import Element, plan_of
 from kinecoach.motion.averages import mean_of
@@ -14,14 +43,6 @@ from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.skeleton import Array
 from kinecoach.motion.trackers import roughest
-from kinecoach.rhythm import gait
-from kinecoach.rhythm.basis import BASIS_BITS, COUNT, Integers, weights_for
-from kinecoach.rhythm.channels import ANKLES_AHEAD, CHANNEL, CHANNELS, Sample, sample_of, stretch_of
-from kinecoach.rhythm.cycles import ORDERS, Harmonics, best_shift, curves, fit_cycle, shifted
-from kinecoach.rhythm.dmp import ANGLE_BITS, SECOND, TURN, UNIT_BITS, WEIGHT_BITS, Template
-from kinecoach.rhythm.reference import SCATTER_POINTS, Rhythm, Take
-from kinecoach.rhythm.tracker import Beat
-from kinecoach.rhythm.turns import TurnFinder
 
 _ANGLES = slice(len(CHANNELS))
 _HIPS = [CHANNEL["left_hip_flexion"], CHANNEL["right_hip_flexion"]]

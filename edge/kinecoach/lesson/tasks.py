@@ -9,14 +9,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from kinecoach.errors import InputError
+from kinecoach.exercises.tasks.aims import hand_of
+from kinecoach.exercises.tasks.spec import Task
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.plan import Plan
 from kinecoach.lesson.poses import lesson_of_poses
 from kinecoach.motion.figure import figure_in_room
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.skeleton import Array, Joint
-from kinecoach.task.aims import hand_of
-from kinecoach.task.spec import Task
 
 _REST = 0.3  # seconds within which
 _STILL = 0.05  # metres a hand must stay

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from kinecoach.events import Deviation
+from kinecoach.exercises.rhythms.channels import CHANNELS
 from kinecoach.motion.angles import ANGLE_NAMES, LIMB_ANGLES, SIDES, joint_angles, well_tracked
 from kinecoach.motion.recording import Recording
-from kinecoach.rhythm.channels import CHANNELS
 from kinecoach.tables import write_table
 from kinecoach_monitor.reports.session import Session
 

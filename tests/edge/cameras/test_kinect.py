@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from benchmarks.processes import KINECOACH, eventually
+from harness.processes import KINECOACH, eventually
 from kinecoach.cameras import CameraSettings
 from kinecoach.cameras.process import sights
 from kinecoach.errors import InputError

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from benchmarks.treadmill import with_fault
+from harness.treadmill import with_fault
 from kinecoach.formats import read_recording
 from kinecoach_train.datasets.ui_prmd import read_ui_prmd
 from tests.support import events_in, saved

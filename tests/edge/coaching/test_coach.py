@@ -2,7 +2,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from benchmarks.common import coached
+from harness.sessions import coached
 from kinecoach.coaching.coach import NO_FRAMES, NOBODY
 from kinecoach.coaching.lines import describe
 from kinecoach.events import AnyEvent, Attempt, Step, Summary, Tracking

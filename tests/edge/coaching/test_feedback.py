@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.common import coached
+from harness.sessions import coached
 from kinecoach.coaching.coach import Coach
 from kinecoach.coaching.scene import Scene
 from kinecoach.events import Attempt, Feedback, Summary

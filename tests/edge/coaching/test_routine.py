@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from benchmarks.common import coached
+from harness.sessions import coached
 from kinecoach.coaching.cues import Cues
 from kinecoach.coaching.routine import Routine
 from kinecoach.coaching.wording import Wording

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from benchmarks.processes import KINECOACH
+from harness.processes import KINECOACH
 from kinecoach.device import doctor
 
 HUBS, CAMERAS = ["097a", "097b"], ["097c", "097d"]

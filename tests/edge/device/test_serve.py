@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-from benchmarks.processes import KINECOACH
+from harness.processes import KINECOACH
 from kinecoach.lesson.file import lesson_bytes
 from kinecoach.sources.simulated import SimulatedLearner
 from tests.support import events_in, impatient, listening, pose_lesson, repeating, saved

@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kinecoach.errors import InputError
+from kinecoach.exercises.poses.model import PoseModel, shipped_model
 from kinecoach.formats import ReadOptions, read_recording
-from kinecoach.keypose.model import PoseModel, shipped_model
 from kinecoach.motion.angles import ANGLE_INDEX, joint_angles
 from kinecoach.motion.skeleton import JOINT_NAMES, Joint
 from tests.support import events_in, repeating, saved

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.ui_prmd import joined_movements
+from harness.ui_prmd import joined_movements
 from kinecoach.lesson.checks import problems_of
 from kinecoach.lesson.poses import lesson_of_poses
 from kinecoach.lesson.proposing import propose_poses

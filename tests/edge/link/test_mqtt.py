@@ -6,8 +6,8 @@ import subprocess
 import pytest
 import trustme
 
-from benchmarks.processes import KINECOACH
-from benchmarks.treadmill import with_fault
+from harness.processes import KINECOACH
+from harness.treadmill import with_fault
 from kinecoach.formats import read_recording
 from kinecoach.link.address import BrokerAddress
 from kinecoach.sources.simulated import SimulatedLearner

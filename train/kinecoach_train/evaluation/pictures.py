@@ -7,8 +7,8 @@ import torch
 from matplotlib.axes import Axes
 from sklearn.metrics import precision_recall_curve
 
-from kinecoach.keypose.features import MARK, features_of
-from kinecoach.keypose.pose import Pose
+from kinecoach.exercises.poses.features import MARK, features_of
+from kinecoach.exercises.poses.pose import Pose
 from kinecoach.motion.directions import LIMBS
 from kinecoach.motion.skeleton import PAPER_JOINTS, Array
 from kinecoach_train.evaluation.scoring import Trial, prototypes_of

@@ -9,10 +9,10 @@ import torch
 from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score
 
-from kinecoach.keypose.attempts import AttemptFinder
-from kinecoach.keypose.detector import tracks_of
-from kinecoach.keypose.features import RATE, features_of
-from kinecoach.keypose.pose import Pose
+from kinecoach.exercises.poses.attempts import AttemptFinder
+from kinecoach.exercises.poses.detector import tracks_of
+from kinecoach.exercises.poses.features import RATE, features_of
+from kinecoach.exercises.poses.pose import Pose
 from kinecoach.motion.directions import limb_directions
 from kinecoach.motion.skeleton import Array
 from kinecoach_train.datasets.labelled import Mark

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 from tqdm import tqdm
 
-from kinecoach.keypose.features import DEMONSTRATION_TIMES, RATE, limb_features
+from kinecoach.exercises.poses.features import DEMONSTRATION_TIMES, RATE, limb_features
 from kinecoach.motion.skeleton import Array
 from kinecoach_train.generated.performing import (
     REACHED,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from kinecoach.keypose.features import RATE
+from kinecoach.exercises.poses.features import RATE
 from kinecoach.motion.directions import limb_directions
 from kinecoach.motion.posing import skeletons
 from kinecoach.motion.skeleton import Array

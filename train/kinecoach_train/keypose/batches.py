@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from kinecoach.errors import InputError
-from kinecoach.keypose.features import RATE
+from kinecoach.exercises.poses.features import RATE
 from kinecoach_train.keypose.corpus import Corpus
 from kinecoach_train.keypose.labels import fullest_time
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from kinecoach.errors import InputError
-from kinecoach.keypose.features import DEMONSTRATION_TIMES, RATE, features_of
-from kinecoach.keypose.pose import Pose
+from kinecoach.exercises.poses.features import DEMONSTRATION_TIMES, RATE, features_of
+from kinecoach.exercises.poses.pose import Pose
 from kinecoach.lesson.poses import teach_pose
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording

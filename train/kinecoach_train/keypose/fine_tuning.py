@@ -6,7 +6,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from kinecoach.keypose.features import MARK, RATE
+from kinecoach.exercises.poses.features import MARK, RATE
 from kinecoach.motion.directions import LIMBS
 from kinecoach_train.keypose.batches import Frames
 from kinecoach_train.keypose.corpus import Corpus

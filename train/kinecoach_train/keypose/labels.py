@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kinecoach.keypose.features import RATE
+from kinecoach.exercises.poses.features import RATE
 from kinecoach.motion.skeleton import Array
 from kinecoach_train.datasets.labelled import Mark
 

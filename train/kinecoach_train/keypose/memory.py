@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.signal import lfilter
 
-from kinecoach.keypose.features import RATE
+from kinecoach.exercises.poses.features import RATE
 from kinecoach.motion.skeleton import Array
 
 # Row 0 is the frame. Each further row follows an earlier one with a lag in seconds: a chain that

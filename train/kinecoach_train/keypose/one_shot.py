@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from kinecoach.keypose.features import (
+from kinecoach.exercises.poses.features import (
     DEMONSTRATION_TIMES,
     MARK,
     RATE,

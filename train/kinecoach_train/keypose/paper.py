@@ -9,7 +9,7 @@ from abc import abstractmethod
 import torch
 from torch import Tensor, nn
 
-from kinecoach.keypose.features import MARK
+from kinecoach.exercises.poses.features import MARK
 from kinecoach.motion.skeleton import PAPER_JOINTS
 from kinecoach_train.keypose.streaming import StreamingModel
 

@@ -8,8 +8,8 @@ from numpy.random import Generator
 from torch import Tensor
 from tqdm import tqdm
 
-from kinecoach.keypose.features import MARK, features_of
-from kinecoach.keypose.pose import Pose
+from kinecoach.exercises.poses.features import MARK, features_of
+from kinecoach.exercises.poses.pose import Pose
 from kinecoach_train.keypose.batches import Frames, Rows
 from kinecoach_train.keypose.corpus import Corpus
 from kinecoach_train.keypose.paper import (

@@ -15,7 +15,7 @@ def distances_of(log_odds: Tensor) -> Tensor:
 class StreamingModel(nn.Module, ABC):
     """Shapes: F features, H rows of state, D embedding, K poses, T frames."""
 
-    features: ClassVar[str]  # a key of kinecoach.keypose.features.FEATURES
+    features: ClassVar[str]  # a key of kinecoach.exercises.poses.features.FEATURES
     width: ClassVar[int]  # F
     history: ClassVar[int]  # H; the state starts as H copies of the first frame
 

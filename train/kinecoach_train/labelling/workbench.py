@@ -5,10 +5,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from kinecoach.errors import InputError
+from kinecoach.exercises.poses.detector import Detector
+from kinecoach.exercises.poses.model import PoseModel, shipped_model
+from kinecoach.exercises.poses.pose import Pose
 from kinecoach.formats import read_recording
-from kinecoach.keypose.detector import Detector
-from kinecoach.keypose.model import PoseModel, shipped_model
-from kinecoach.keypose.pose import Pose
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.plan import watched_poses
 from kinecoach.lesson.poses import lesson_of_poses, teach_pose

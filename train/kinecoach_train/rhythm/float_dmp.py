@@ -1,10 +1,10 @@
-"""`kinecoach.rhythm.dmp.FixedDmp` in floats, with no table: degrees, turns and seconds."""
+"""The edge's `FixedDmp` in floats, with no table: degrees, turns and seconds."""
 
 import numpy as np
 
+from kinecoach.exercises.rhythms import dmp
+from kinecoach.exercises.rhythms.basis import ALPHA, BASIS_BITS, BETA, COUNT, SHARPNESS
 from kinecoach.motion.skeleton import Array
-from kinecoach.rhythm import dmp
-from kinecoach.rhythm.basis import ALPHA, BASIS_BITS, BETA, COUNT, SHARPNESS
 
 _CENTRES = np.arange(COUNT) / COUNT
 _ORDERS = np.arange(3 * COUNT)

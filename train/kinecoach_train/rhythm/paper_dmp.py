@@ -8,8 +8,8 @@ error detection", as the paper has it. Time is in frames; signals are (T, channe
 import numpy as np
 from scipy.signal import lsim
 
+from kinecoach.exercises.rhythms.basis import ALPHA, BETA
 from kinecoach.motion.skeleton import Array
-from kinecoach.rhythm.basis import ALPHA, BETA
 
 COUNT = 12  # K
 SHARPNESS = np.log(0.1) / (np.cos(2 * np.pi / COUNT) - 1)  # h

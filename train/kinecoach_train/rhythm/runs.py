@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from kinecoach.errors import InputError
+from kinecoach.exercises.rhythms.channels import CHANNEL, sample_of
 from kinecoach.files import reading
 from kinecoach.formats import amc, read_recording
 from kinecoach.motion.angles import SIDES
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.skeleton import Array
-from kinecoach.rhythm.channels import CHANNEL, sample_of
 from kinecoach_train.datasets.labelled import person_of, recordings_in
 
 PAPER_RUNS = [

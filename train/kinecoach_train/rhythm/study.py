@@ -10,9 +10,16 @@ from scipy.spatial.distance import cdist
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
+from kinecoach.exercises.rhythms.basis import weights_for
+from kinecoach.exercises.rhythms.cycles import (
+    Harmonics,
+    best_shift,
+    curves,
+    fit_cycle,
+    shifted,
+    waves,
+)
 from kinecoach.motion.skeleton import Array
-from kinecoach.rhythm.basis import weights_for
-from kinecoach.rhythm.cycles import Harmonics, best_shift, curves, fit_cycle, shifted, waves
 from kinecoach.tables import write_table
 from kinecoach_train.figures import panels
 from kinecoach_train.rhythm import paper_dmp

@@ -1,0 +1,146 @@
+"""Following the learner from aim to aim."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from math import dist
+from typing import Literal, NamedTuple
+
+from kinecoach.exercises.tasks.robot import Robot
+from kinecoach.exercises.tasks.spec import Aim, Task
+from kinecoach.motion.recording import Frame
+from kinecoach.motion.skeleton import Array, Joint
+
+Mistake = Literal["wrong_hand", "wrong_order", "not_waiting", "stuck"]
+
+_REST = 0.4  # seconds in the wrong place that are more than passing through
+_RIM = 0.03  # metres beyond a zone that still do not count as leaving it
+_UNSEEN = 0.3  # seconds for which a hand that is not seen stays where it was
+_HANDS = {
+    side: (Joint[f"HAND_{side.upper()}"], Joint[f"WRIST_{side.upper()}"])
+    for side in ("left", "right")
+}
+
+
+class Outcome(NamedTuple):
+    kind: Literal["started", "met", "robot_late"] | Mistake
+    aim: int
+
+
+@dataclass
+class _Visit:
+    """Of a hand to a zone, or of the body to a pose."""
+
+    since: float
+    seen_at: float
+    is_used: bool = False
+    is_blamed: bool = False
+
+
+def hand_of(frame: Frame, side: str) -> Array | None:
+    """The wrist stands in for a hand that is not tracked."""
+    return next((frame.joints[joint] for joint in _HANDS[side] if frame.confidence[joint]), None)
+
+
+class Aims:
+    def __init__(self, task: Task, robot: Robot) -> None:
+        self._task, self._robot = task, robot
+        rows = groupby(range(len(task.steps)), lambda index: task.steps[index].group or index)
+        self._groups = [list(group) for _, group in rows]
+        self.due: list[int] = []
+        self._since = 0.0  # when the due aims began, or the learner last got on or was helped
+        self._visits: dict[tuple[str, str], _Visit] = {}  # by hand and zone, or "pose" and its name
+
+    def step(self, frame: Frame, poses: set[str]) -> list[Outcome]:
+        """`poses` are those that the learner is in, or has just been."""
+        self._visit(frame, poses)
+        outcomes = []
+        while True:
+            if not self.due and self._groups:
+                self.due, self._since = self._groups.pop(0), frame.time
+                outcomes += [Outcome("started", index) for index in self.due]
+            met = next((i for i in self.due if self._meets(self._task.steps[i], frame.time)), None)
+            if met is None:
+                return outcomes + list(self._mistakes(frame.time) if self.due else ())
+            self.due.remove(met)
+            self._since = frame.time
+            outcomes.append(Outcome("met", met))
+
+    def _visit(self, frame: Frame, poses: set[str]) -> None:
+        inside = {("pose", name) for name in poses}
+        for side in _HANDS:
+            hand = hand_of(frame, side)
+            for name, zone in self._task.zones.items():
+                visit = self._visits.get((side, name))
+                if hand is None:
+                    inside |= (
+                        {(side, name)} if visit and frame.time - visit.seen_at < _UNSEEN else set()
+                    )
+                elif dist(hand, self._robot.centres[name]) <= zone.radius + _RIM * bool(visit):
+                    inside.add((side, name))
+                    self._visits.setdefault(
+                        (side, name), _Visit(frame.time, frame.time)
+                    ).seen_at = frame.time
+        self._visits = {
+            key: self._visits.get(key) or _Visit(frame.time, frame.time) for key in sorted(inside)
+        }
+
+    def _meets(self, aim: Aim, time: float) -> bool:
+        """If so, what met it is used up: the same aim again takes another reach."""
+        needs = [[(side, aim.zone) for side in aim.hands]] if aim.zone else []
+        needs += [[("pose", aim.pose)]] if aim.pose else []
+        found = [
+            next(
+                (
+                    visit
+                    for key in options
+                    if (visit := self._visits.get(key))
+                    and not visit.is_used
+                    and time - visit.since >= aim.dwell * (key[0] != "pose")
+                ),
+                None,
+            )
+            for options in needs
+        ]
+        if not (all(found) and self._robot.has_signalled(aim.signal)):
+            return False
+        for visit in filter(None, found):
+            visit.is_used = True
+        return True
+
+    def _mistakes(self, time: float) -> Iterator[Outcome]:
+        steps = self._task.steps
+        waiting = [
+            index for index in self.due if not self._robot.has_signalled(steps[index].signal)
+        ]
+        for key, visit in self._visits.items():
+            is_passing = key[0] != "pose" and time - visit.since < _REST
+            if visit.is_used or visit.is_blamed or is_passing:
+                continue
+            if mistake := self._mistake_in(key, waiting):
+                visit.is_blamed, self._since = True, time
+                yield mistake
+        late = min(self.due, key=lambda index: (index in waiting, steps[index].limit))
+        if time - self._since > steps[late].limit:
+            self._since = time
+            yield Outcome("robot_late" if late in waiting else "stuck", late)
+
+    def _mistake_in(self, key: tuple[str, str], waiting: list[int]) -> Outcome | None:
+        steps, (part, name) = self._task.steps, key
+
+        def is_for(index: int) -> bool:
+            return name == (steps[index].pose if part == "pose" else steps[index].zone)
+
+        # Zones can overlap; a hand that is where it should be is in no wrong place.
+        if any((part, steps[i].zone) in self._visits and part in steps[i].hands for i in self.due):
+            return None
+        if own := [index for index in self.due if is_for(index)]:
+            is_helping = any((side, name) in self._visits for side in steps[own[0]].hands)
+            return None if part == "pose" or is_helping else Outcome("wrong_hand", own[0])
+        if any(is_for(index) for group in self._groups for index in group):
+            return (
+                Outcome("not_waiting", waiting[0])
+                if waiting
+                else Outcome("wrong_order", self.due[0])
+            )
+        return None

@@ -1,0 +1,1 @@
+"""What tests and benchmarks share: real servers, altered recordings and the protocols."""
