@@ -1,5 +1,6 @@
 """Fixtures for all tests."""
 
+import gzip
 import os
 import shutil
 import subprocess
@@ -22,6 +23,10 @@ settings.load_profile("seeded")
 DATA = Path(os.environ.get("KINECOACH_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
+def pytest_addoption(parser):
+    parser.addoption("--accept", action="store_true", help="store the replays' events anew")
+
+
 def _absent(reason):
     """Skip on a developer's machine; in CI everything must be there."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
@@ -41,6 +46,19 @@ def data():
     if not DATA.is_dir():
         _absent(f"the real recordings are not in {DATA}; set KINECOACH_DATA")
     return DATA
+
+
+@pytest.fixture
+def unpacked(tmp_path):
+    """unpacked(path) is a recording as the commands take it: a copy, if it is gzipped."""
+
+    def unpack(path):
+        if path.suffix != ".gz":
+            return path
+        (copy := tmp_path / path.stem).write_bytes(gzip.decompress(path.read_bytes()))
+        return copy
+
+    return unpack
 
 
 @pytest.fixture(scope="session")
