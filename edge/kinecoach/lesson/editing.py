@@ -14,6 +14,8 @@ _CYCLES = 10  # of a rhythm that joins a routine, until the coach says otherwise
 
 def with_plan(lesson: Lesson, plan: Plan) -> Lesson:
     """The plan's movements are keyed by their names so far. Poses given one name become one."""
+    if plan == lesson.plan:  # saving an untouched plan keeps the checksum
+        return lesson
     if unknown := plan.movements.keys() - lesson.plan.movements.keys():
         raise InputError(
             f"the lesson has no movement {min(unknown)!r}; to rename one, change only its `name`"

@@ -24,9 +24,17 @@ BUILT_IN = {name: Path(__file__).with_name(f"{name}.lesson") for name in ("runni
 _MAGIC = b"KINECOACH-LESSON"
 _HEADER = struct.Struct("<16sIQ32s")  # magic, version, length and SHA-256 of the rest
 _NUMBER_TYPES = ("<f4", "<f8", "<i8", "<c16")
+# Encoding a lesson again would add the fields of later versions, and so change its checksum.
+# Its file is therefore kept under this key of its `__dict__`, which `replace` does not copy.
+_STORED = "stored"
 
 
-class Lesson(msgspec.Struct, frozen=True, kw_only=True):
+class Lesson(msgspec.Struct, frozen=True, kw_only=True, dict=True):
+    """A lesson holds a plan and all that is needed to coach it.
+
+    Edit one with `msgspec.structs.replace`, never in place: the copy gets its own checksum.
+    """
+
     plan: Plan
     tracker: str  # what recorded the teacher
     poses: list[Pose] = []  # names can repeat
@@ -56,20 +64,28 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def checksum(self) -> str:
-        return sha256(_encoded(self)).hexdigest()
+        """The SHA-256 in the header of the lesson's file, which is the lesson's identity."""
+        digest: bytes = _HEADER.unpack_from(lesson_bytes(self))[-1]
+        return digest.hex()
 
 
 def lesson_bytes(lesson: Lesson) -> bytes:
+    """Return the lesson's file. A lesson that was read from one gives back those very bytes."""
+    stored: bytes | None = vars(lesson).get(_STORED)
+    if stored:
+        return stored
     body = _encoded(lesson)
     return _HEADER.pack(_MAGIC, VERSION, len(body), sha256(body).digest()) + body
 
 
 def save_lesson(lesson: Lesson, path: str | Path) -> None:
+    """Write a lesson's file, whole or not at all."""
     with replacing(Path(path)) as file:
         file.write(lesson_bytes(lesson))
 
 
 def load_lesson(path_or_name: str | Path) -> Lesson:
+    """Read a lesson's file, or the built-in lesson of that name."""
     path = Path(path_or_name)
     if not path.is_file():
         path = BUILT_IN.get(str(path_or_name), path)
@@ -80,6 +96,7 @@ def load_lesson(path_or_name: str | Path) -> Lesson:
 
 
 def lesson_in(content: bytes) -> Lesson:
+    """Decode the content of a lesson's file, after checking that it is whole."""
     if not _MAGIC.startswith(content[: len(_MAGIC)]):
         raise InputError("not a lesson; `kinecoach teach` makes one from a recording")
     if len(content) < _HEADER.size:
@@ -90,12 +107,14 @@ def lesson_in(content: bytes) -> Lesson:
         raise InputError(f"a lesson of format {version}, which needs a newer kinecoach")
     if len(body) < length:
         raise InputError(f"the lesson is cut off after {len(body)} of {length} bytes")
-    if sha256(body).digest() != digest:
+    if not version or len(body) > length or sha256(body).digest() != digest:
         raise InputError("the lesson is damaged: its checksum does not match")
     try:
-        return msgspec.msgpack.decode(body, type=Lesson, dec_hook=_array_from)
+        lesson = msgspec.msgpack.decode(body, type=Lesson, dec_hook=_array_from)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"not a valid lesson: {error}") from error
+    vars(lesson)[_STORED] = content
+    return lesson
 
 
 def _encoded(lesson: Lesson) -> bytes:
