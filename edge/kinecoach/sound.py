@@ -41,7 +41,9 @@ def find_player() -> str | None:
 class Voice:
     """At most one cue waits. A danger cuts off whatever else is playing."""
 
-    def __init__(self, player: str, language: str) -> None:
+    def __init__(self, player: str, language: str, is_counting: bool = True) -> None:
+        """With `is_counting`, each attempt gets a tick."""
+        self._is_counting = is_counting
         self._player, self._language, self._speaker = player, language, shutil.which("espeak-ng")
         self._folder = TemporaryDirectory(prefix="kinecoach-")
         for kind, notes in _TONES.items():
@@ -54,8 +56,10 @@ class Voice:
 
     def hear(self, event: Event) -> None:
         if isinstance(event, Feedback):
-            cue = _Cue(event.kind, event.text, time.monotonic())
-        elif isinstance(event, Attempt):
+            # That something cannot be watched must give way to a danger that can be seen.
+            kind = "corrective" if event.unwatched else event.kind
+            cue = _Cue(kind, event.text, time.monotonic())
+        elif isinstance(event, Attempt) and self._is_counting:
             cue = _Cue("counted", "", time.monotonic())
         else:
             return

@@ -65,7 +65,8 @@ def command(
                     viewer(bare_view(frame, "", f"Starting in {ceil(countdown - frame.time)}"))
             if is_stopped():
                 raise click.Abort
-            recorder, tracked = Recorder.to_file(output, SkeletonCsv(tracker)), [0, 0]
+            layout = SkeletonCsv(tracker, has_others=name != "simulated")
+            recorder, tracked = Recorder.to_file(output, layout), [0, 0]
             frames = takewhile(lambda one: one.time < (seconds or inf), source.frames(is_stopped))
             Session(outputs, recorder).record("", output.stem, _counted(frames, tracked))
     if recorder.has_failed:

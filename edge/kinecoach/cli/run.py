@@ -26,7 +26,7 @@ from kinecoach.sources import open_source
 @options.screen
 @options.learner
 @options.prescription
-@click.option("--measure-only", is_flag=True, help="Give no cues at all.")
+@click.option("--measure-only", is_flag=True, help="Give no cue but a warning.")
 @click.option("--record", type=options.PATH, help="Keep the skeletons in this CSV file.")
 @options.link
 @options.files
@@ -62,15 +62,16 @@ def command(
             outputs.uplink = wiring.uplink_for(settings, broker)
             outputs.uplink.start([coach.lesson])
             stack.callback(wiring.close_uplink, outputs.uplink, settings)
-        is_silent = fast or mute or prescription.measure_only
-        if not (is_silent or wiring.add_voice(outputs, stack, language)):
+        is_counting = not prescription.measure_only
+        if not (fast or mute or wiring.add_voice(outputs, stack, language, is_counting)):
             click.echo(options.NO_SOUND, err=True)
         if screen:
             page = wiring.add_mirror(outputs, stack, language, not no_browser)
             click.echo(f"The mirror is at {page}", err=True)
         outputs.listeners.append(lambda event: click.echo(written(event)))
         signals = lesson.task.signals if lesson.task else ()
-        recorder = Recorder.to_file(record, SkeletonCsv(tracker, signals)) if record else None
+        layout = SkeletonCsv.for_session(tracker, signals)
+        recorder = Recorder.to_file(record, layout) if record else None
         with stop_signals() as is_stopped:
             Session(outputs, recorder).coach(coach, camera.frames(is_stopped))
     if recorder and recorder.has_failed:

@@ -46,10 +46,10 @@ def close_uplink(uplink: Uplink, settings: Settings) -> None:
         _log.warning("no monitor has stored %d messages yet; the next run sends them", left)
 
 
-def add_voice(outputs: Outputs, stack: ExitStack, language: str) -> bool:
+def add_voice(outputs: Outputs, stack: ExitStack, language: str, is_counting: bool = True) -> bool:
     """Whether this machine can make a sound."""
     if player := find_player():
-        voice = Voice(player, language)
+        voice = Voice(player, language, is_counting)
         stack.callback(voice.close)
         outputs.listeners.append(voice.hear)
     return bool(player)

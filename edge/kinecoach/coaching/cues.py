@@ -97,10 +97,9 @@ class Cues:
         """Of a task; the learner is about to act on it, so this does not wait either."""
         return self._say(Feedback(t=time, kind="corrective", text=text, mistake=mistake))
 
-    def alarm(self, time: float, text: str, limb: str, zone: str) -> list[Feedback]:
-        return self._say(
-            Feedback(t=time, kind="danger", text=text, limb=limb, strength=1.0, zone=zone)
-        )
+    def alarm(self, warning: Feedback) -> list[Feedback]:
+        """Give a warning now, even in a session that only measures."""
+        return self._say(warning)
 
     def warn(self, time: float, excess: Finding) -> list[Feedback]:
         """A prescribed limit is passed; this waits for nothing."""
@@ -117,7 +116,7 @@ class Cues:
         return True
 
     def _say(self, feedback: Feedback) -> list[Feedback]:
-        if self._is_silent:
+        if self._is_silent and feedback.kind != "danger" and not feedback.unwatched:
             return []
         before = self.latest
         is_in_danger = before and before.kind == "danger" and feedback.t < before.t + _DANGER_LASTS

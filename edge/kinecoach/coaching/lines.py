@@ -56,6 +56,11 @@ def _summary(event: Summary) -> list[str]:
             f"{name}: {skill.met} of {skill.aims} aims in {skill.seconds:.0f} s, "
             f"mistakes: {skill.mistakes}"
         )
+    if task := event.task:
+        lines += [f"danger was called {_times(task.dangers)}"] * bool(task.dangers)
+        if task.dangers_to_others:
+            lines.append(f"somebody else was in danger {_times(task.dangers_to_others)}")
+        lines += [f"{zone} was not guarded for {s:.1f} s" for zone, s in task.unguarded.items()]
     if not (event.poses or event.rhythms or event.task):
         lines.append("no whole cycle was seen")
     lines += [f"passed the limit on {_words(a)} {n} times" for a, n in event.limits_passed.items()]
@@ -63,6 +68,10 @@ def _summary(event: Summary) -> list[str]:
     if event.untracked:
         lines.append(f"not tracked for {event.untracked:.1f} s")
     return lines
+
+
+def _times(count: int) -> str:
+    return f"{count} time{'s' * (count != 1)}"
 
 
 def _listed(deviations: list[Deviation]) -> str:

@@ -4,57 +4,64 @@ from collections import Counter
 from math import inf
 
 from kinecoach.coaching.cues import Cues
-from kinecoach.events import Event, Step, StepState
+from kinecoach.events import Event, Feedback, Step, StepState
 from kinecoach.events.summary import AimSummary, SkillSummary, TaskSummary
 from kinecoach.exercises.tasks.aims import Aims, Outcome
-from kinecoach.exercises.tasks.danger import DangerWatch
+from kinecoach.exercises.tasks.danger import Alarm, Cause, DangerWatch
 from kinecoach.exercises.tasks.robot import Robot
 from kinecoach.exercises.tasks.spec import Task
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import JOINT_NAMES, Joint
 
 _POSE_LASTS = 1.0  # seconds after an attempt in which it can still meet an aim
+_SENTENCES: dict[Cause, str] = {
+    "inside": "danger",
+    "person_lost": "unseen_in_danger",
+    "hand_unseen": "hand_unseen_in_danger",
+    "zone_unknown": "zone_unknown",
+}
 
 
 class TaskCoach:
+    """Turns what becomes of a task's aims and dangers into events."""
+
     def __init__(self, task: Task, cues: Cues) -> None:
         self.task, self.robot, self._cues = task, Robot(task), cues
         self.aims, self.dangers = Aims(task, self.robot), DangerWatch(task, self.robot)
         self._began: dict[int, float] = {}
         self._met: dict[int, float] = {}  # the seconds that each took
         self._mistakes = [Counter[str]() for _ in task.steps]
-        self._dangers = 0
+        self._entries: Counter[bool] = Counter()  # into a danger zone, by whether of the learner
         self._poses: dict[str, float] = {}  # until when each counts
 
     @property
     def count(self) -> int:
+        """The number of aims met so far."""
         return len(self._met)
 
     def note_pose(self, pose: str, time: float) -> None:
+        """Note that the learner is in a key pose, which an aim may ask for."""
         self._poses[pose] = time + _POSE_LASTS
 
     def step(self, frame: Frame) -> list[Event]:
-        """For a frame as it came: cleaning would delay it, and could smooth a reach away."""
+        """Take a frame as it came: cleaning would delay it, and could smooth a reach away."""
         self.robot.step(frame)
         events: list[Event] = []
-        for zone, joint, is_new in self.dangers.step(frame):
-            self._dangers += is_new
-            key, limb = (
-                ("unseen_in_danger", "trunk") if joint is None else ("danger", _region(joint))
-            )
-            events += self._cues.alarm(
-                frame.time, self._cues.wording.say(key, zone=zone), limb, zone
-            )
+        for alarm in self.dangers.step(frame):
+            self._entries[alarm.is_learner] += alarm.is_new
+            events += self._cues.alarm(self._warning(alarm, frame.time))
         poses = {pose for pose, until in self._poses.items() if frame.time < until}
         for outcome in self.aims.step(frame, poses):
             events += self._events_of(outcome, frame.time)
         return events
 
     def finish(self, time: float) -> list[Event]:
+        """Report the aims that were never met as skipped."""
         unmet = (index for index in range(len(self.task.steps)) if index not in self._met)
         return [self._step(index, time, "skipped") for index in unmet]
 
     def summary(self, now: float) -> TaskSummary:
+        """Sum up the task so far."""
         aims = [
             AimSummary(
                 name=aim.name,
@@ -68,14 +75,30 @@ class TaskCoach:
         skills = {}
         for skill in ("cooperation", "task"):
             own = [aim for aim in aims if aim.skill == skill]
-            mistakes = sum(sum(aim.mistakes.values()) for aim in own) + self._dangers * (
-                skill == "cooperation"
-            )
+            mistakes = sum(sum(aim.mistakes.values()) for aim in own)
+            mistakes += self._entries[True] if skill == "cooperation" else 0
             seconds = round(sum(aim.seconds for aim in own), 2)
             skills[skill] = SkillSummary(
                 len(own), sum(aim.is_met for aim in own), seconds, mistakes
             )
-        return TaskSummary(aims, skills, self._dangers)
+        unguarded = {zone: round(seconds, 2) for zone, seconds in self.dangers.unguarded.items()}
+        return TaskSummary(aims, skills, self._entries[True], self._entries[False], unguarded)
+
+    def _warning(self, alarm: Alarm, time: float) -> Feedback:
+        limb = _region(alarm.joint)
+        side = limb.partition("_")[0]
+        is_inside = alarm.cause == "inside"
+        of_other = "other_in_danger" if is_inside else "other_unseen_in_danger"
+        key = _SENTENCES[alarm.cause] if alarm.is_learner else of_other
+        return Feedback(
+            t=time,
+            kind="danger",
+            text=self._cues.wording.say(key, side, zone=alarm.zone),
+            limb=limb if alarm.is_learner else None,
+            strength=1.0,
+            zone=alarm.zone,
+            unwatched=alarm.zone if alarm.cause in ("hand_unseen", "zone_unknown") else None,
+        )
 
     def _events_of(self, outcome: Outcome, time: float) -> list[Event]:
         (kind, index), say = outcome, self._cues.wording.say
@@ -102,8 +125,8 @@ class TaskCoach:
         return Step(t=time, step=self.task.steps[index].name, state=state, number=index + 1, set=1)
 
 
-def _region(joint: int) -> str:
-    side = JOINT_NAMES[joint].rpartition("_")[2]
-    if Joint.CLAVICLE_LEFT <= joint < Joint.HEAD:
+def _region(joint: int | None) -> str:
+    if joint is not None and Joint.CLAVICLE_LEFT <= joint < Joint.HEAD:
+        side = JOINT_NAMES[joint].rpartition("_")[2]
         return f"{side}_{'arm' if joint < Joint.HIP_LEFT else 'leg'}"
     return "trunk"

@@ -113,7 +113,7 @@ class Station:
                 self._shelf.prescribe(learner, prescription)
         name, tracker = uuid4().hex, self._source.tracker()
         coach = Coach(lesson, name, tracker, learner, prescription, self._settings.language)
-        layout = SkeletonCsv(tracker, lesson.task.signals if lesson.task else ())
+        layout = SkeletonCsv.for_session(tracker, lesson.task.signals if lesson.task else ())
         opening = Opening(
             session=uuid4().hex, kind="recording", title=lesson.name, learner=learner, of=name
         )

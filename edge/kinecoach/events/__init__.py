@@ -62,6 +62,7 @@ class Feedback(Event, kw_only=True, omit_defaults=True):
     strength: float | None = None  # and how hard to vibrate, up to 1
     mistake: str | None = None  # in a task: wrong_hand, wrong_order, not_waiting or stuck
     zone: str | None = None  # of a danger
+    unwatched: str | None = None  # the zone or the limited angle that cannot be watched
 
 
 class Step(Event, kw_only=True):

@@ -70,3 +70,5 @@ class TaskSummary(Struct):
     aims: list[AimSummary]
     skills: dict[str, SkillSummary]  # cooperation, which dangers count against, and task
     dangers: int
+    dangers_to_others: int = 0  # times that somebody else entered a zone
+    unguarded: dict[str, float] = {}  # by zone: seconds that it was active at an unknown place

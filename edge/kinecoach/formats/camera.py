@@ -30,7 +30,8 @@ class Room:
             for key, body in sight.bodies.items()
         ]
         frame = self._follower.step(sight.time, seen)
-        return frame._replace(joints=frame.joints + np.array([0, self._height, 0]))
+        lift = np.array([0, self._height, 0])
+        return frame._replace(joints=frame.joints + lift, others=frame.others + lift)
 
 
 def from_camera(sights: Iterable[Sight], tracker: str = K4ABT) -> Recording:

@@ -63,12 +63,9 @@ def read_joint_table(path: Path, options: ReadOptions) -> Iterator[Recording]:
             )
             rows += len(joints)
             levels = np.nan_to_num(block.fields[..., 3] / top, nan=1.0).clip(0, 1) * confidence
-            yield (
-                Recording(
-                    times, joints @ matrix, levels, table.tracker or "unknown", block.signals
-                ),
-                block.bodies,
-            )
+            tracker = table.tracker or "unknown"
+            part = Recording(times, joints, levels, tracker, block.signals, block.others)
+            yield part.moved(lambda points: points @ matrix), block.bodies
 
     if not (up == "-y" or table.has_bodies):
         yield from (_at_rate(part, options.rate) for part, _ in parts())

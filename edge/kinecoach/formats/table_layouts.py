@@ -18,9 +18,11 @@ from kinecoach.formats.conventions import skeletons_of
 from kinecoach.formats.names import joints_among, plain
 from kinecoach.formats.options import ReadOptions
 from kinecoach.formats.table import Row, number, table_rows
-from kinecoach.motion.skeleton import Array
+from kinecoach.motion.recording import NO_OTHERS
+from kinecoach.motion.skeleton import JOINT_COUNT, Array
 
 SIGNAL, TRACKER = "signal:", "tracker:"  # columns of our own, with the name after the colon
+OTHERS = "others:joints"  # its cell has 32 × 3 numbers for each other person, apart by spaces
 
 _UNITS = {
     "s sec secs seconds": 1.0,
@@ -53,6 +55,7 @@ class Block(NamedTuple):
     bodies: Array  # (T,) ids; NaN if there are none
     fields: Array  # (T, 32, 4) x, y, z and confidence
     signals: dict[str, Array]
+    others: list[Array]  # (N, 32, 3) for each row; empty if the table has nobody else
 
 
 class Table:
@@ -81,8 +84,12 @@ class Table:
         joints = {joint: [used.index(place) for place in own] for joint, own in joints.items()}
         signals = [i for i, cell in enumerate(self._header) if cell.startswith(SIGNAL)]
         columns = used if places is None else [c for c in places[used].ravel().tolist() if c >= 0]
-        rows = self._whole_rows(max(*columns, self._clock or 0, self._body or 0, *signals) + 1)
-        while len(values := self._numbers(islice(rows, size), signals, columns)):
+        crowd = [i for i, cell in enumerate(self._header) if cell == OTHERS][:1]
+        last = max(*columns, self._clock or 0, self._body or 0, *signals, *crowd)
+        rows = self._whole_rows(last + 1)
+        while chunk := list(islice(rows, size)):
+            values = self._numbers(iter(chunk), signals, columns)
+            others = [_people(cells[column], line) for column in crowd for line, cells in chunk]
             points = np.full((len(values), len(used), 4), np.nan)
             is_there = (
                 np.array([[1, 1, 1, 0]] * len(used), bool) if places is None else places[used] >= 0
@@ -91,7 +98,8 @@ class Table:
             named = {
                 self._header[c][len(SIGNAL) :]: values[:, 2 + i] for i, c in enumerate(signals)
             }
-            yield Block(values[:, 0], values[:, 1], skeletons_of(points, joints), named)
+            others = others if any(map(len, others)) else []
+            yield Block(values[:, 0], values[:, 1], skeletons_of(points, joints), named, others)
 
     def _is_header(self, cells: list[str]) -> bool:
         names = [plain(cell) for cell in cells]
@@ -146,7 +154,7 @@ class Table:
             raise InputError("its lines do not come frame by frame; sort them by time")
         points = np.full((len(head), len(names), 4), np.nan)
         points[table[:, 0].astype(int), table[:, 1].astype(int), : len(columns)] = table[:, 2:]
-        return Block(head[:, 0], head[:, 1], skeletons_of(points, joints), {})
+        return Block(head[:, 0], head[:, 1], skeletons_of(points, joints), {}, [])
 
     def _numbers(self, rows: Iterator[Row], signals: list[int], columns: list[int]) -> Array:
         """(T, n): the clock, the body, the signals and the coordinates."""
@@ -183,6 +191,7 @@ class Table:
             count, before, (line, cells) = count + 1, cells, following
         last = len(cells) - 1
         is_clipped = not is_ended and last == width - 1 and 2 * len(cells[last]) < len(before[last])
+        is_clipped |= not is_ended and self._header[-1] == OTHERS
         if len(cells) >= width and not is_clipped:
             yield line, cells
         elif cells and count < 2:
@@ -214,6 +223,15 @@ def _triple(cell: str, line: int) -> list[float]:
     if len(parts) != 3:
         raise InputError(f"line {line}: {cell[:40]!r} is not the three coordinates of a joint")
     return [number(part, line) for part in parts]
+
+
+def _people(cell: str, line: int) -> Array:
+    if not (parts := cell.split()):
+        return NO_OTHERS
+    if len(parts) % (3 * JOINT_COUNT):
+        raise InputError(f"line {line}: {OTHERS} needs {3 * JOINT_COUNT} numbers for each person")
+    people = np.array([number(part, line) for part in parts]).reshape(-1, JOINT_COUNT, 3)
+    return np.where((np.abs(people) < 1e9).all(axis=-1, keepdims=True), people, nan)
 
 
 def _time(cell: str, line: int) -> float:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from kinecoach.errors import InputError
 from kinecoach.files import replacing
-from kinecoach.formats.table_layouts import SIGNAL, TRACKER
+from kinecoach.formats.table_layouts import OTHERS, SIGNAL, TRACKER
 from kinecoach.motion.angles import ANGLE_NAMES, joint_angles
 from kinecoach.motion.recording import Frame, Recording
 from kinecoach.motion.skeleton import JOINT_COUNT, JOINT_NAMES, Array, Joint
@@ -43,26 +44,36 @@ class SkeletonCsv:
     """As fine as `Recording.rounded`. A column names a rough tracker, so that it stays known."""
 
     def __init__(
-        self, tracker: str, signals: Sequence[str] = (), joints: Sequence[int] = range(JOINT_COUNT)
+        self,
+        tracker: str,
+        signals: Sequence[str] = (),
+        joints: Sequence[int] = range(JOINT_COUNT),
+        *,
+        has_others: bool = False,
     ) -> None:
-        self._joints, self._signals = list(joints), signals
+        """With `has_others`, the last column keeps the people beside the learner."""
+        self._joints, self._signals, self._has_others = list(joints), signals, has_others
         fields, marks = ("x", "y", "z", "confidence"), [TRACKER + tracker] * (tracker in ROUGHNESS)
         columns = [f"{JOINT_NAMES[joint]}_{field}" for joint in joints for field in fields]
-        self.header = (
-            ",".join(["time", *columns, *(SIGNAL + name for name in signals), *marks]) + "\n"
-        )
+        columns += [*(SIGNAL + name for name in signals), *marks, *[OTHERS] * has_others]
+        self.header = ",".join(["time", *columns]) + "\n"
         self._layout = (
-            "%.6f"
-            + ",%.4f,%.4f,%.4f,%.2g" * len(joints)
-            + ",%r" * len(signals)
-            + ",1" * len(marks)
-            + "\n"
+            "%.6f" + ",%.4f,%.4f,%.4f,%.2g" * len(joints) + ",%r" * len(signals) + ",1" * len(marks)
         )
 
+    @classmethod
+    def for_session(cls, tracker: str, signals: Sequence[str]) -> Self:
+        """Lay out a session. Only a task has signals, and only a task watches other people."""
+        return cls(tracker, signals, has_others=bool(signals))
+
     def line(self, frame: Frame) -> str:
+        """Return a frame's row, with its line end."""
         cells = np.column_stack([frame.joints, frame.confidence])[self._joints].ravel().tolist()
         signals = [(frame.signals or {}).get(name, np.nan) for name in self._signals]
-        return (self._layout % (frame.time, *cells, *signals)).replace("nan", "")
+        line = (self._layout % (frame.time, *cells, *signals)).replace("nan", "")
+        if self._has_others:
+            line += "," + " ".join(f"{value:.4f}" for value in frame.others.ravel().tolist())
+        return line + "\n"
 
 
 def write_recording(recording: Recording, path: Path) -> None:
@@ -74,7 +85,8 @@ def write_recording(recording: Recording, path: Path) -> None:
 
 def _csv(recording: Recording) -> Iterator[str]:
     seen = np.flatnonzero(recording.confidence.any(axis=0)).tolist()
-    layout = SkeletonCsv(recording.tracker, list(recording.signals), seen)
+    has_others = bool(recording.others)
+    layout = SkeletonCsv(recording.tracker, list(recording.signals), seen, has_others=has_others)
     yield layout.header
     yield from map(layout.line, recording)
 

@@ -3,6 +3,7 @@
 A stream is a session's events or a recording's chunks: messages numbered from 1 under one id.
 """
 
+import json
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
@@ -17,8 +18,16 @@ LARGEST_LESSON = 32 << 20
 
 Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,63}\Z")]
 Seq = Annotated[int, Meta(ge=0, lt=1 << 31)]
-# From a robot. No constraints here: msgspec can crash on a constrained number beside a tuple.
-Signals = dict[str, bool | float | list[float]]
+Signals = dict[str, object] | None  # a robot's message; None if it is no JSON object
+
+
+def signals_in(payload: bytes) -> Signals:
+    """Decode a robot's message. Unlike msgspec, `json` takes the NaN that Python programs send."""
+    try:
+        fields = json.loads(payload) if len(payload) <= LARGEST_MESSAGE else None
+    except (ValueError, RecursionError):
+        return None
+    return fields if isinstance(fields, dict) else None
 
 
 class Opening(Struct, kw_only=True):

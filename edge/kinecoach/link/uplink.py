@@ -176,7 +176,7 @@ class Uplink:
             if message.topic.endswith("/cmd"):
                 self._take_command(bytes(message.payload))
             elif message.topic.endswith("/signals"):
-                self.on_signals(msgspec.json.decode(message.payload, type=messages.Signals))
+                self.on_signals(messages.signals_in(bytes(message.payload)))
             else:
                 ack = msgspec.json.decode(message.payload, type=Ack)
                 before = self._outbox.backlog

@@ -1,7 +1,5 @@
 """Finding the vertical in a recording from a tilted camera that saved no gravity."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from kinecoach.motion.recording import Recording
@@ -41,7 +39,7 @@ def levelled(recording: Recording) -> Recording:
         turn = turn_upright(np.array([-slope[0], 1.0, -slope[1]])) @ turn
 
     floor = np.median((ankles[standing] @ turn[1]).min(axis=1)) - _ANKLE_HEIGHT
-    return replace(recording, joints=joints @ turn.T - floor * _UP)
+    return recording.moved(lambda points: points @ turn.T - floor * _UP)
 
 
 def turn_upright(up: Array) -> Array:

@@ -1,7 +1,8 @@
 """One person's skeleton over time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain, compress, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from kinecoach.motion.skeleton import JOINT_COUNT, Array
 # Confidence runs from 0 (not seen) to 1 (observed). The Kinect's "hidden but predicted" is 0.5.
 PREDICTED = 0.5
 LONGEST_GAP = 0.5  # seconds without the learner after which tracking counts as lost
+NO_OTHERS: Array = np.empty((0, JOINT_COUNT, 3))
 
 
 class Frame(NamedTuple):
@@ -21,6 +23,7 @@ class Frame(NamedTuple):
     joints: Array  # (32, 3) metres in the room: right-handed, y up; NaN where not seen
     confidence: Array  # (32,) from 0 to 1, and 0 exactly where a joint is NaN
     signals: dict[str, float] | None = None  # what a robot has said since the frame before
+    others: Array = NO_OTHERS  # (N, 32, 3) the joints of everybody else in view
 
     @classmethod
     def empty(cls, time: float) -> Self:
@@ -28,7 +31,8 @@ class Frame(NamedTuple):
 
     def rounded(self) -> "Frame":
         """As fine as a skeleton CSV, so that a saved copy replays exactly."""
-        return Frame(round(self.time, 6), self.joints.round(4), _rounded_up(self.confidence))
+        time, confidence = round(self.time, 6), _rounded_up(self.confidence)
+        return Frame(time, self.joints.round(4), confidence, self.signals, self.others.round(4))
 
     def without(self, unseen: slice | NDArray[np.bool_]) -> "Frame":
         """The same frame with some joints not seen."""
@@ -46,6 +50,7 @@ class Recording:
     confidence: Array  # (T, 32)
     tracker: str = "unknown"  # what measured the joints: azure-kinect, mocap, simulated, ...
     signals: dict[str, Array] = field(default_factory=dict)  # (T,) each; NaN where none came
+    others: list[Array] = field(default_factory=list)  # each frame's; empty if nobody else came
 
     @classmethod
     def from_joints(cls, times: Array, joints: Array, tracker: str = "unknown") -> Self:
@@ -60,6 +65,7 @@ class Recording:
             np.array([row.joints for row in rows]).reshape(-1, JOINT_COUNT, 3),
             np.array([row.confidence for row in rows]).reshape(-1, JOINT_COUNT),
             tracker,
+            others=[row.others for row in rows] if any(len(row.others) for row in rows) else [],
         )
 
     @classmethod
@@ -75,7 +81,10 @@ class Recording:
         signals = {
             name: np.concatenate([one.signals[name] for one in parts]) for name in first.signals
         }
-        return cls(times, joints, confidence, first.tracker, signals)
+        others: list[Array] = []
+        if any(one.others for one in parts):
+            others = [own for one in parts for own in one.others or [NO_OTHERS] * len(one)]
+        return cls(times, joints, confidence, first.tracker, signals, others)
 
     def __len__(self) -> int:
         return len(self.times)
@@ -85,14 +94,17 @@ class Recording:
         for name, values in self.signals.items():
             for row in np.flatnonzero(np.isfinite(values)).tolist():
                 said[row] = (said[row] or {}) | {name: float(values[row])}
-        return map(Frame, self.times.tolist(), self.joints, self.confidence, said)
+        others = chain(self.others, repeat(NO_OTHERS))
+        return map(Frame, self.times.tolist(), self.joints, self.confidence, said, others)
 
     def rounded(self) -> Self:
         """See Frame.rounded."""
-        confidence = _rounded_up(self.confidence)
-        return replace(
-            self, times=self.times.round(6), joints=self.joints.round(4), confidence=confidence
-        )
+        times, confidence = self.times.round(6), _rounded_up(self.confidence)
+        return replace(self, times=times, confidence=confidence).moved(lambda one: one.round(4))
+
+    def moved(self, move: Callable[[Array], Array]) -> Self:
+        """Apply a function of positions (..., 3) to the learner and to everybody else."""
+        return replace(self, joints=move(self.joints), others=[move(own) for own in self.others])
 
     def between(self, start: float, end: float) -> Self:
         """The frames from `start` to `end` seconds, with their times unchanged."""
@@ -104,9 +116,9 @@ class Recording:
 
     def where(self, kept: NDArray[np.bool_]) -> Self:
         signals = {name: values[kept] for name, values in self.signals.items()}
-        return type(self)(
-            self.times[kept], self.joints[kept], self.confidence[kept], self.tracker, signals
-        )
+        times, joints, confidence = self.times[kept], self.joints[kept], self.confidence[kept]
+        others = list(compress(self.others, kept))
+        return type(self)(times, joints, confidence, self.tracker, signals, others)
 
     def nearest(self, times: Array) -> Array:
         """The skeletons (len(times), 32, 3) closest to the given times, held at either end."""

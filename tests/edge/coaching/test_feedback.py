@@ -91,12 +91,12 @@ def test_passing_a_limit_draws_a_warning_at_once():
     assert events[-1].limits_passed == {"left_knee_flexion": 3}
 
 
-def test_measuring_only_says_nothing():
+def test_measuring_only_says_nothing_but_a_warning():
     quiet = Prescription(limits=KNEE_LIMIT.limits, sets=1, measure_only=True)
     events = coached(
         SQUAT, repeating("squat", 4, faults={"trunk_side_bend": 20}), prescription=quiet
     )
-    assert not [one for one in events if isinstance(one, Feedback)]
+    assert [one.kind for one in events if isinstance(one, Feedback)] == ["danger"] * 4
     assert (events[-1].poses["squat"].attempts, events[-1].corrections) == (4, {})
     assert events[-1].limits_passed == {"left_knee_flexion": 4}
 

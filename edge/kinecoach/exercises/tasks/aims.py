@@ -13,16 +13,30 @@ from kinecoach.motion.skeleton import Array, Joint
 
 Mistake = Literal["wrong_hand", "wrong_order", "not_waiting", "stuck"]
 
-_REST = 0.4  # seconds in the wrong place that are more than passing through
-_RIM = 0.03  # metres beyond a zone that still do not count as leaving it
-_UNSEEN = 0.3  # seconds for which a hand that is not seen stays where it was
 _HANDS = {
     side: (Joint[f"HAND_{side.upper()}"], Joint[f"WRIST_{side.upper()}"])
     for side in ("left", "right")
 }
 
 
+@dataclass(frozen=True)
+class AimSettings:
+    """When a hand counts as being in a zone.
+
+    Attributes:
+        rest: This many seconds in the wrong place are more than passing through.
+        rim: A hand that is this many metres beyond a zone has not yet left it.
+        unseen: A hand that is not seen stays where it was for this many seconds.
+    """
+
+    rest: float = 0.4
+    rim: float = 0.03
+    unseen: float = 0.3
+
+
 class Outcome(NamedTuple):
+    """What has just become of an aim, which is given by its index in the task's steps."""
+
     kind: Literal["started", "met", "robot_late"] | Mistake
     aim: int
 
@@ -43,8 +57,10 @@ def hand_of(frame: Frame, side: str) -> Array | None:
 
 
 class Aims:
-    def __init__(self, task: Task, robot: Robot) -> None:
-        self._task, self._robot = task, robot
+    """Keeps track of which aims are due, and tells when one is met or missed."""
+
+    def __init__(self, task: Task, robot: Robot, settings: AimSettings | None = None) -> None:
+        self._task, self._robot, self._settings = task, robot, settings or AimSettings()
         rows = groupby(range(len(task.steps)), lambda index: task.steps[index].group or index)
         self._groups = [list(group) for _, group in rows]
         self.due: list[int] = []
@@ -68,15 +84,15 @@ class Aims:
 
     def _visit(self, frame: Frame, poses: set[str]) -> None:
         inside = {("pose", name) for name in poses}
+        rim, unseen = self._settings.rim, self._settings.unseen
         for side in _HANDS:
             hand = hand_of(frame, side)
             for name, zone in self._task.zones.items():
                 visit = self._visits.get((side, name))
                 if hand is None:
-                    inside |= (
-                        {(side, name)} if visit and frame.time - visit.seen_at < _UNSEEN else set()
-                    )
-                elif dist(hand, self._robot.centres[name]) <= zone.radius + _RIM * bool(visit):
+                    if visit and frame.time - visit.seen_at < unseen:
+                        inside.add((side, name))
+                elif dist(hand, self._robot.centres[name]) <= zone.radius + rim * bool(visit):
                     inside.add((side, name))
                     self._visits.setdefault(
                         (side, name), _Visit(frame.time, frame.time)
@@ -114,7 +130,7 @@ class Aims:
             index for index in self.due if not self._robot.has_signalled(steps[index].signal)
         ]
         for key, visit in self._visits.items():
-            is_passing = key[0] != "pose" and time - visit.since < _REST
+            is_passing = key[0] != "pose" and time - visit.since < self._settings.rest
             if visit.is_used or visit.is_blamed or is_passing:
                 continue
             if mistake := self._mistake_in(key, waiting):

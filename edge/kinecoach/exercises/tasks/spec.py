@@ -6,6 +6,9 @@ from msgspec import Meta, Struct, field
 
 from kinecoach.errors import InputError
 
+# Ends the name of a signal that came in no usable form. Alone, it stands for a whole message.
+UNREADABLE = ".unreadable"
+
 Skill = Literal["cooperation", "task"]
 _Key = Annotated[str, Meta(pattern=r"^\w[\w -]{0,63}\Z")]  # it becomes a column of a recording
 _Text = Annotated[str, Meta(pattern=r"\S", max_length=100)]
@@ -14,12 +17,16 @@ _Seconds = Annotated[float, Meta(ge=0, le=86_400)]
 
 
 class Zone(Struct, frozen=True, forbid_unknown_fields=True):
+    """A sphere in the room, in metres."""
+
     center: tuple[_Metres, _Metres, _Metres] | None = None  # until it is taught
     radius: Annotated[float, Meta(gt=0, le=10)] = 0.15
     at: _Seconds | None = None  # when, in the demonstration, a hand rests there
 
 
 class Aim(Struct, frozen=True, forbid_unknown_fields=True):
+    """One step of a task. It is met when all that it names holds at once."""
+
     name: _Text
     hand: Literal["left", "right", "either"] = "either"
     zone: _Key | None = None
@@ -33,19 +40,25 @@ class Aim(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def counts_toward(self) -> Skill:
+        """The skill that this aim trains."""
         return self.skill or ("cooperation" if self.signal else "task")
 
     @property
     def hands(self) -> tuple[str, ...]:
+        """The hands that may meet it."""
         return ("left", "right") if self.hand == "either" else (self.hand,)
 
 
 class Danger(Struct, frozen=True, forbid_unknown_fields=True):
+    """A zone to keep out of, always or while the robot gives a signal."""
+
     zone: _Key
     signal: _Key | None = field(default=None, name="while")
 
 
 class Task(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """The zones, steps and dangers of one piece of work."""
+
     version: Literal[1] = 1
     name: _Text
     zones: Annotated[dict[_Key, Zone], Meta(max_length=100)] = {}
@@ -70,5 +83,7 @@ class Task(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     def signals(self) -> list[str]:
         """All that a robot can say; a zone that it moves comes as three."""
         named = [one.signal for one in self.steps] + [one.signal for one in self.dangers]
+        switches = list(filter(None, named))
         moved = [f"{zone}.{axis}" for zone in self.zones for axis in "xyz"]
-        return list(dict.fromkeys(filter(None, named + moved)))
+        unreadable = [name + UNREADABLE for name in (*switches, *self.zones, "")]
+        return list(dict.fromkeys(switches + moved + unreadable))

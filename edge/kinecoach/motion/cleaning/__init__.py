@@ -52,4 +52,4 @@ def cleaned(recording: Recording) -> Recording:
     cleaner = Cleaner()
     frames = [done for frame in recording for done in cleaner.step(frame)]
     clean = Recording.from_frames(frames + cleaner.finish(), recording.tracker)
-    return replace(clean, signals=recording.signals)
+    return replace(clean, signals=recording.signals, others=recording.others)

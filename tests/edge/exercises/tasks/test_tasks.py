@@ -40,7 +40,7 @@ def dangers(xs, joint=Joint.WRIST_LEFT, signals=None):
     recording = Recording.from_joints(np.arange(len(xs)) / 30, joints)
     joints[np.isnan(xs)] = np.nan
     cues = coached(GUARDED, replace(recording, signals=signals or {}), Feedback)
-    return [round(30 * cue.t) for cue in cues if cue.kind == "danger"]
+    return [round(30 * cue.t) for cue in cues if cue.kind == "danger" and not cue.unwatched]
 
 
 @given(st.floats(0.05, 12), st.sampled_from(Joint))
