@@ -15,7 +15,7 @@ from kinecoach.events import Cycle, Event, deviations_of
 from kinecoach.events.gait import RhythmSummary
 from kinecoach.exercises.rhythms import gait
 from kinecoach.exercises.rhythms.basis import cycle_of
-from kinecoach.exercises.rhythms.channels import CHANNELS, Sample, Stretch, sample_of, stretch_of
+from kinecoach.exercises.rhythms.channels import CHANNELS, Sample, Sampler, Stretch, stretch_of
 from kinecoach.exercises.rhythms.cycles import Harmonics, curves, fit_cycle
 from kinecoach.exercises.rhythms.dmp import SECOND, TURN, WEIGHT_BITS, quantised
 from kinecoach.exercises.rhythms.experts import Experts
@@ -73,6 +73,7 @@ class RhythmCoach:
             for rhythm in lesson.rhythms
             if rhythm.name in lesson.plan.practised
         }
+        self._sampler = Sampler()
         self._samples: deque[Sample] = deque()
         self.latest: tuple[float, str, Verdict] | None = None  # time, rhythm, verdict
 
@@ -90,7 +91,7 @@ class RhythmCoach:
         return any(own.tracker.dmp and time < own.busy_until for own in self.practices.values())
 
     def step(self, frame: Frame) -> list[Event]:
-        sample = sample_of(frame)
+        sample = self._sampler.step(frame)
         self._samples.append(sample)
         while self._samples[0].frame.time < frame.time - 2 * LONGEST_CYCLE / SECOND:
             self._samples.popleft()

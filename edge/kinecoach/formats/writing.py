@@ -9,7 +9,7 @@ import numpy as np
 from kinecoach.errors import InputError
 from kinecoach.files import replacing
 from kinecoach.formats.table_layouts import OTHERS, SIGNAL, TRACKER
-from kinecoach.motion.angles import ANGLE_NAMES, joint_angles
+from kinecoach.motion.angles import ANGLE_NAMES, joint_angles, lacks_trunk
 from kinecoach.motion.recording import Frame, Recording
 from kinecoach.motion.skeleton import JOINT_COUNT, JOINT_NAMES, Array, Joint
 from kinecoach.motion.trackers import ROUGHNESS
@@ -108,7 +108,9 @@ def _trc(recording: Recording) -> Iterator[str]:
 def _mot(recording: Recording) -> Iterator[str]:
     """OpenSim takes no gaps, so they are bridged; an angle that is mostly unknown is left out."""
     joints, times = recording.joints, recording.times
-    angles = dict(zip(ANGLE_NAMES, np.array([joint_angles(one) for one in joints]).T, strict=True))
+    angles = dict(
+        zip(ANGLE_NAMES, joint_angles(joints, upright=lacks_trunk(joints)).T, strict=True)
+    )
     right = joints[:, Joint.HIP_RIGHT] - joints[:, Joint.HIP_LEFT]
     heading = np.degrees(np.arctan2(right[:, 0], right[:, 2]))  # its model has z to the right
     heading[np.isfinite(heading)] = np.unwrap(heading[np.isfinite(heading)], period=360)

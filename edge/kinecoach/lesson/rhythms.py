@@ -14,7 +14,7 @@ from kinecoach.exercises.rhythms.channels import (
     CHANNEL,
     CHANNELS,
     Sample,
-    sample_of,
+    Sampler,
     stretch_of,
 )
 from kinecoach.exercises.rhythms.cycles import (
@@ -72,7 +72,7 @@ def lesson_of_rhythm(name: str, demonstrations: Iterable[Demonstration]) -> Less
     trackers = set()
     for expert, origin, recording in demonstrations:
         trackers.add(recording.tracker)
-        samples = [sample_of(frame) for frame in cleaned(recording)]
+        samples = list(map(Sampler().step, cleaned(recording)))
         if not found:
             lag = max(int(recording.times.searchsorted(recording.times[0] + 0.2)), 1)
             is_gait, lead = _lead(np.array([sample.angles for sample in samples]), lag)

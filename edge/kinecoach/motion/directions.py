@@ -82,8 +82,21 @@ def _own_directions(bones: Array, joints: Array) -> Array:
     hips = across[..., 0, ::2]
     if np.count_nonzero(np.isnan(hips)):
         hips = np.where(np.isnan(hips), across[..., 1, ::2], hips)
+    if np.count_nonzero(is_on_side := across[..., 0, 1] ** 2 > np.vecdot(hips, hips)):
+        hips = hips + np.nan_to_num(_heading_on_side(joints, across)) * is_on_side[..., None]
     heading = hips / np.sqrt(np.vecdot(hips, hips) + 1e-24)[..., None]
     turned = bones @ ((heading @ _TURNS).reshape(*heading.shape[:-1], 3, 3) + _KEEP_Y)
     length = np.sqrt(np.vecdot(turned, turned))[..., None]
     directions: Array = np.divide(turned, length, out=np.zeros(turned.shape), where=length > 1e-4)
     return directions
+
+
+def _heading_on_side(joints: Array, across: Array) -> Array:
+    """With one hip above the other, the trunk shows which way somebody faces: their left (..., 2).
+
+    It grows from nothing at 45° of roll, so the heading turns smoothly as they lie down.
+    """
+    trunk = _doubled_limbs(joints)[..., 0, ::2]
+    rise, level = across[..., 0, 1:2], np.linalg.norm(across[..., 0, ::2], axis=-1, keepdims=True)
+    heading: Array = -trunk * (rise - np.sign(rise) * level)
+    return heading

@@ -6,8 +6,14 @@ from kinecoach.motion.recording import Recording
 from kinecoach.motion.rotations import from_vector
 from kinecoach.motion.skeleton import Array, Joint
 
+_UP_THE_BODY = [
+    [Joint[f"{name}_LEFT"], Joint[f"{name}_RIGHT"]] for name in ("ANKLE", "KNEE", "HIP", "SHOULDER")
+]
 _UP = np.array([0.0, 1.0, 0.0])
 _STEEPEST_CAMERA = 40.0  # degrees; a body tilted further is lying down, not standing
+_STRETCHED = 0.93  # of the way up the body that its ends must be apart; in sitting it is 0.75
+_PARALLEL = 0.99  # the same for shanks and trunk alone: they are within 16° of each other
+_SELDOM = 0.002  # the share of frames in which a tracker may just seem to see somebody stand
 _STEEPEST_FLOOR = 0.25  # a path that climbs faster than this, against the body, is a staircase
 _SHORT_PATH = 0.12  # metres of spread below which a path says little about the floor
 _ANKLE_HEIGHT = 0.08  # metres
@@ -16,15 +22,23 @@ _ANKLE_HEIGHT = 0.08  # metres
 def levelled(recording: Recording) -> Recording:
     """Turn the whole recording about the camera so that y is up, and put the floor at y = 0.
 
-    A balanced person's shoulders are over their ankles, to within a few degrees. Where they also
-    walk, the pelvis keeps its height, which is far more exact along the way they went.
+    A standing person's shoulders are over their ankles, to within a few degrees. Where they also
+    walk, the pelvis keeps its height, which is far more exact along the way they went. Somebody who
+    only sits or crouches shows the vertical where trunk and shanks agree on it. Otherwise, as with
+    somebody lying, the camera is taken to be level.
     """
     joints = recording.joints
     ankles = joints[:, [Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]]
-    axis = joints[:, [Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT]].mean(axis=1) - ankles.mean(axis=1)
+    bones = np.diff(joints[:, _UP_THE_BODY].mean(axis=2), axis=1)  # shanks, thighs and trunk
+    lengths = np.linalg.norm(bones, axis=2)
+    axis = bones.sum(axis=1)
+    standing = np.linalg.norm(axis, axis=1) > _STRETCHED * lengths.sum(axis=1)
+    if standing.mean() < _SELDOM:
+        axis = bones[:, 0] + bones[:, 2]
+        standing = np.linalg.norm(axis, axis=1) > _PARALLEL * (lengths[:, 0] + lengths[:, 2])
     height = np.linalg.norm(axis, axis=1)
-    seen = np.isfinite(height + joints[:, Joint.PELVIS, 0])
-    standing = seen & (axis[:, 1] > height * np.cos(np.radians(_STEEPEST_CAMERA)))
+    standing &= np.isfinite(joints[:, Joint.PELVIS, 0])
+    standing &= axis[:, 1] > height * np.cos(np.radians(_STEEPEST_CAMERA))
     if not standing.any():
         return recording
     standing &= height >= 0.9 * np.percentile(height[standing], 90)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from kinecoach.motion.angles import LIMB_ANGLES
 from kinecoach.motion.rotations import about, from_vector
-from kinecoach.motion.skeleton import JOINT_COUNT, Array, Joint
+from kinecoach.motion.skeleton import FOOT_SLOPE, JOINT_COUNT, Array, Joint
 
 Posture = Mapping[str, ArrayLike]  # angle name -> degrees; what is left out is 0, as in standing
 
@@ -65,7 +65,7 @@ def skeletons(posture: Posture, height: float = 1.75) -> Array:
 
         thigh = pelvis @ swing(-own["hip_flexion"], outward * own["hip_abduction"])
         shank = thigh @ about("y", outward * own["hip_rotation"]) @ about("x", own["knee_flexion"])
-        foot = shank @ about("x", -own["ankle_dorsiflexion"])
+        foot = shank @ about("x", FOOT_SLOPE - own["ankle_dorsiflexion"])
         at["HIP"][...] = outward * _HIP * pelvis[..., 0]
         at["KNEE"][...] = at["HIP"] - _THIGH * thigh[..., 1]
         at["ANKLE"][...] = at["KNEE"] - _SHANK * shank[..., 1]

@@ -51,6 +51,7 @@ class Joint(IntEnum):
 
 JOINT_NAMES = tuple(joint.name.lower() for joint in Joint)
 JOINT_COUNT = len(Joint)
+FOOT_SLOPE = 20.0  # degrees by which trackers typically put the toes of a flat foot below its ankle
 
 # fmt: off
 PARENTS = (

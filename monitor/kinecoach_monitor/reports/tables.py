@@ -8,7 +8,14 @@ import numpy as np
 
 from kinecoach.events import Deviation
 from kinecoach.exercises.rhythms.channels import CHANNELS
-from kinecoach.motion.angles import ANGLE_NAMES, LIMB_ANGLES, SIDES, joint_angles, well_tracked
+from kinecoach.motion.angles import (
+    ANGLE_NAMES,
+    LIMB_ANGLES,
+    SIDES,
+    joint_angles,
+    lacks_trunk,
+    well_tracked,
+)
 from kinecoach.motion.recording import Recording
 from kinecoach.tables import write_table
 from kinecoach_monitor.reports.session import Session
@@ -81,9 +88,10 @@ def _angle_rows(recordings: Mapping[str, Recording]) -> Rows:
     """An angle that is badly tracked is left empty."""
     yield "session", "time", *ANGLE_NAMES
     for name, recording in recordings.items():
-        for frame in recording:
-            angles = np.where(well_tracked(frame.confidence), joint_angles(frame.joints), nan)
-            yield name, frame.time, *angles.round(2).tolist()
+        angles = joint_angles(recording.joints, upright=lacks_trunk(recording.joints))
+        angles = np.where(well_tracked(recording.confidence), angles, nan).round(2)
+        for time, row in zip(recording.times.tolist(), angles.tolist(), strict=True):
+            yield name, time, *row
 
 
 def _worst(deviations: list[Deviation]) -> tuple[str, float]:

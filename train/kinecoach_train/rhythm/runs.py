@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinecoach.errors import InputError
-from kinecoach.exercises.rhythms.channels import CHANNEL, sample_of
+from kinecoach.exercises.rhythms.channels import CHANNEL, Sampler
 from kinecoach.files import reading
 from kinecoach.formats import amc, read_recording
 from kinecoach.motion.angles import SIDES
@@ -77,7 +77,7 @@ def _anatomical_angles(paths: list[Path]) -> tuple[float, list[Array]]:
     timed, steps = [], []
     for path in paths:
         recording = cleaned(read_recording(path))
-        angles = np.array([sample_of(f).angles for f in recording])[
+        angles = np.array([one.angles for one in map(Sampler().step, recording)])[
             :, [CHANNEL[a] for a in _ANGLES]
         ]
         seen = np.isfinite(angles).all(axis=1)

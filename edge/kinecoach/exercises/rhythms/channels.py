@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinecoach.motion.angles import ANGLE_INDEX, ANGLE_NAMES, joint_angles, well_tracked
+from kinecoach.motion.angles import ANGLE_INDEX, ANGLE_NAMES, Goniometer, well_tracked
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import Array, Joint
 
@@ -31,9 +31,15 @@ class Sample(NamedTuple):
     angles: Array  # (len(CHANNELS),) degrees, NaN where not seen
 
 
-def sample_of(frame: Frame) -> Sample:
-    # Against the vertical, so that a recording of the legs alone compares with any other.
-    return Sample(frame, joint_angles(frame.joints, upright=True).take(_ANGLES))
+class Sampler:
+    """Reads the channels of one person's frames, in order."""
+
+    def __init__(self) -> None:
+        # Against the vertical, so that a recording of the legs alone compares with any other.
+        self._goniometer = Goniometer(upright=True)
+
+    def step(self, frame: Frame) -> Sample:
+        return Sample(frame, self._goniometer.step(frame.joints).take(_ANGLES))
 
 
 class Stretch(NamedTuple):
