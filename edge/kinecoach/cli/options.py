@@ -94,7 +94,7 @@ def device_settings(path: Path | None, **chosen: str | None) -> Settings:
 
 
 def prescription_in(path: Path | None) -> Prescription:
-    return read_toml(path, Prescription) if path else Prescription()
+    return read_toml(path, Prescription).checked() if path else Prescription()
 
 
 def output(what: str) -> Callable[[Command], Command]:

@@ -49,7 +49,7 @@ class Coach:
         self.rhythms = RhythmCoach(*shared) if lesson.rhythms else None
         self._coaches = [coach for coach in (self.poses, self.rhythms) if coach]
         self.task = TaskCoach(lesson.task, self.cues) if lesson.task else None
-        self._limits = LimitWatch(given.bounds(), self.cues) if given.limits else None
+        self._limits = LimitWatch(given, self.cues)
         self._pose_view = Visibility(self.poses.moving if self.poses else (), self.cues)
         self._rhythm_view = Visibility(self.rhythms.moving if self.rhythms else (), self.cues)
         self._cleaner = Cleaner(is_prompt=bool(self.task))
@@ -64,6 +64,7 @@ class Coach:
         """Times must rise from frame to frame."""
         self.raw_frame = frame
         urgent = self._numbered(self.task.step(frame)) if self.task else []
+        urgent += self._numbered([*self._limits.step(frame)])
         return urgent + self._coach_all(self._cleaner.step(frame))
 
     def finish(self) -> list[Event]:
@@ -83,6 +84,7 @@ class Coach:
         now = self.frame.time if self.frame else 0.0
         poses = self.poses.summary() if self.poses else {}
         rhythms = self.rhythms.summary() if self.rhythms else {}
+        limits = self._limits.summary()
         return Summary(
             session=self.session,
             t=now,
@@ -95,7 +97,8 @@ class Coach:
             rhythms=rhythms,
             steps=self.routine.summary(),
             corrections=dict(self.cues.corrections),
-            limits_passed=dict(self._limits.passed) if self._limits else {},
+            limits=limits,
+            limits_passed={a: one.times_passed for a, one in limits.items() if one.times_passed},
             practise=to_practise({**poses, **rhythms}),
             task=self.task.summary(now) if self.task else None,
         )
@@ -122,8 +125,6 @@ class Coach:
             self._untracked += frame.time - self.seen_at
             events.append(Tracking(t=frame.time, state="tracked", tracker=self.tracker))
         self.seen_at = frame.time
-        if self._limits:
-            events += self._limits.step(frame)
         if self.rhythms:
             events += self.rhythms.step(frame) + self._rhythm_view.step(frame)
         if self.poses:

@@ -1,5 +1,6 @@
 """Events as lines for a person to read."""
 
+from kinecoach.coaching.prescribed import counted, limit_review, prescription_in_words
 from kinecoach.events import Attempt, Cycle, Deviation, Event, Feedback, Step, Summary, Tracking
 
 
@@ -37,6 +38,9 @@ def _lines(event: Event) -> list[str]:
 
 def _summary(event: Summary) -> list[str]:
     lines = [f"Summary of {event.lesson.name}" + (f" for {event.learner}" if event.learner else "")]
+    limits = limit_review(event)
+    lines += [f"!! {sentence}" for sentence in limits.passed + limits.unwatched] + limits.kept
+    lines += [f"prescription: {words}"] if (words := prescription_in_words(event)) else []
     for name, pose in event.poses.items():
         score = f", mean score {pose.mean_score:.0f}" if pose.mean_score is not None else ""
         lines.append(f"{name}: {pose.attempts} attempt{'s' * (pose.attempts != 1)}{score}")
@@ -57,21 +61,16 @@ def _summary(event: Summary) -> list[str]:
             f"mistakes: {skill.mistakes}"
         )
     if task := event.task:
-        lines += [f"danger was called {_times(task.dangers)}"] * bool(task.dangers)
+        lines += [f"danger was called {counted(task.dangers, 'time')}"] * bool(task.dangers)
         if task.dangers_to_others:
-            lines.append(f"somebody else was in danger {_times(task.dangers_to_others)}")
+            lines.append(f"somebody else was in danger {counted(task.dangers_to_others, 'time')}")
         lines += [f"{zone} was not guarded for {s:.1f} s" for zone, s in task.unguarded.items()]
     if not (event.poses or event.rhythms or event.task):
         lines.append("no whole cycle was seen")
-    lines += [f"passed the limit on {_words(a)} {n} times" for a, n in event.limits_passed.items()]
     lines += [f"to practise in {one.movement}: {one.text}" for one in event.practise]
     if event.untracked:
         lines.append(f"not tracked for {event.untracked:.1f} s")
     return lines
-
-
-def _times(count: int) -> str:
-    return f"{count} time{'s' * (count != 1)}"
 
 
 def _listed(deviations: list[Deviation]) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from kinecoach.events.gait import CycleMeasures, RhythmSummary
-from kinecoach.events.summary import PoseSummary, Practice, StepSummary, TaskSummary
+from kinecoach.events.summary import LimitSummary, PoseSummary, Practice, StepSummary, TaskSummary
 from kinecoach.motion.findings import Finding
 
 FeedbackKind = Literal["corrective", "reinforcing", "danger"]
@@ -99,6 +99,7 @@ class Summary(Event, kw_only=True):
     practise: list[Practice]  # at most three
     task: TaskSummary | None = None
     interrupted: bool = False  # cut by a crash; this is its last checkpoint
+    limits: dict[str, LimitSummary] = {}  # by angle
 
 
 AnyEvent = Attempt | Cycle | Feedback | Step | Tracking | Summary

@@ -51,6 +51,18 @@ class Practice(Struct):
     text: str
 
 
+class LimitSummary(Struct, kw_only=True):
+    """What became of the prescribed limit on one angle."""
+
+    min: float | None
+    max: float | None
+    times_passed: int
+    worst_excess: float  # degrees beyond a bound; never negative
+    seconds_past: float
+    seconds_unwatched: float  # a joint was guessed or out of view, or the angle was undefined
+    is_unusable: bool = False  # it has a bound that the angle can never pass
+
+
 class AimSummary(Struct, kw_only=True):
     name: str
     skill: str

@@ -50,7 +50,7 @@ def prescription_text(db: Connection, learner: str) -> str | None:
 def prescribe(db: Connection, learner: str, text: str) -> Prescription:
     if not learner:
         raise InputError("a learner needs a name")
-    prescription = from_text(text, Prescription)
+    prescription = from_text(text, Prescription).checked()
     new = insert(db, prescriptions).values(learner=learner, text=text)
     db.execute(new.on_conflict_do_update(index_elements=["learner"], set_={"text": text}))
     return prescription
