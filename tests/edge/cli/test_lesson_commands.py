@@ -102,7 +102,8 @@ def test_a_prescription_german_and_measuring_only(run, tmp_path):
     texts = [one["text"] for one in run("feedback", "--prescription", path, "--language", "de")]
     assert texts[0] == "Stopp, du hast deinen linken Arm über deine Grenze bewegt"
     assert "Das war der letzte Satz, gut gemacht" in texts
-    assert run("feedback", "--prescription", path, "--measure-only") == []
+    quiet = run("feedback", "--prescription", path, "--measure-only")
+    assert {one["kind"] for one in quiet} == {"danger"}
 
 
 def test_a_patients_best_repetition_becomes_the_reference(kinecoach, lesson, run, tmp_path):
