@@ -43,7 +43,7 @@ def compare(video, python):
         BlazePose(Path(CameraSettings().tracker_folder)),
         cv2.VideoCapture(str(video)),
     )
-    found = [network.step(pictures.read()[1]) for _ in points]
+    found = [next(iter(network.step(pictures.read()[1])), None) for _ in points]
     apart = [
         np.linalg.norm(a.pixels - b, axis=1) for a, b in zip(found, points, strict=True) if a and b
     ]

@@ -37,3 +37,4 @@ class Sight(NamedTuple):
     time: float  # seconds on the camera's clock
     bodies: dict[int, np.ndarray]  # by id, (32, 4): position and confidence from 0 to 1
     up: tuple[float, float, float] | None = None  # from gravity, where that is known
+    colours: dict[int, np.ndarray] | None = None  # by id, of the clothes; see `clothes.py`

@@ -1,4 +1,4 @@
-"""Following one person through pictures with BlazePose's two networks, on onnxruntime."""
+"""Following people through pictures with BlazePose's two networks, on onnxruntime."""
 
 from itertools import cycle, product
 from math import atan2, cos, hypot, sin
@@ -16,6 +16,9 @@ from kinecoach.files import self_contained
 _DETECTOR_SIZE, _LANDMARK_SIZE = 224, 256  # pixels
 _MARGIN = 2.5  # a crop's side over the distance from the hips to above the head
 _SURE, _STILL_THERE = 0.8, 0.5  # that a crop shows a person: to start following, and to go on
+_MOST_PEOPLE = 3
+_SEARCH_EVERY = 15  # pictures, while somebody is followed already
+_APART = 0.1  # of a crop's side, between the hips of two people
 # The detector's anchors, as shares of its picture: (grid size, anchors in a cell) for each layer.
 _ANCHORS = np.array(
     [
@@ -46,6 +49,9 @@ class _Crop(NamedTuple):
         c, s = (self.side / size * part(self.turn) for part in (cos, sin))
         return np.array([[c, -s, self.x - (c - s) * size / 2], [s, c, self.y - (s + c) * size / 2]])
 
+    def is_centred_on(self, hips: np.ndarray) -> bool:
+        return hypot(hips[0] - self.x, hips[1] - self.y) < _APART * self.side
+
     @classmethod
     def around(cls, hips: np.ndarray, above: np.ndarray) -> "_Crop":
         x, y = above - hips
@@ -53,6 +59,8 @@ class _Crop(NamedTuple):
 
 
 class BlazePose:
+    """Finds people, and follows each with a crop of their own."""
+
     def __init__(self, folder: Path) -> None:
         if not all((folder / name).is_file() for name in (DETECTOR, LANDMARKER)):
             raise InputError(
@@ -62,19 +70,25 @@ class BlazePose:
             _session(folder / DETECTOR),
             _session(folder / LANDMARKER),
         )
-        self._crop: _Crop | None = None
-        self._person = 0
+        self._crops: dict[int, _Crop] = {}  # by person
+        self._person = self._pictures = 0
         self._tiles = cycle(product((0.25, 0.5, 0.75), repeat=2))
 
-    def step(self, picture: np.ndarray) -> Landmarks | None:
-        """From a BGR picture."""
-        found = self._crop and self._follow(picture, self._crop, _STILL_THERE)
-        if not found and (crop := self._search(picture)):
+    def step(self, picture: np.ndarray) -> list[Landmarks]:
+        """Return the people in a BGR picture, the longest known first."""
+        before, self._crops, self._pictures = self._crops, {}, self._pictures + 1
+        found = [self._follow(picture, *known, _STILL_THERE) for known in before.items()]
+        is_due = self._pictures % _SEARCH_EVERY == 0 and len(self._crops) < _MOST_PEOPLE
+        if (is_due or not self._crops) and (crop := self._search(picture)):
             self._person += 1
             # The detector's crop is rough, so the first look only serves to aim the second.
-            if self._follow(picture, crop, _SURE) and self._crop:
-                found = self._follow(picture, self._crop, _SURE)
-        return found or None
+            if self._follow(picture, self._person, crop, _SURE):
+                crop = self._crops.pop(self._person)
+                found.append(self._follow(picture, self._person, crop, _SURE))
+        return [one for one in found if one]
+
+    def _is_followed(self, hips: np.ndarray) -> bool:
+        return any(crop.is_centred_on(hips) for crop in self._crops.values())
 
     def _search(self, picture: np.ndarray) -> _Crop | None:
         """In the whole picture, and then in one part, a new one each time, for somebody small."""
@@ -87,32 +101,41 @@ class BlazePose:
         return self._detect(picture, whole) or self._detect(picture, tile)
 
     def _detect(self, picture: np.ndarray, crop: _Crop) -> _Crop | None:
-        """The largest of the people whom the detector is about as sure of."""
+        """Find the largest of the new people whom the detector is about as sure of."""
         boxes, logits = self._detector.run(
             None, {"picture": 2 * _cut(picture, crop, _DETECTOR_SIZE) - 1}
         )
-        likely = np.flatnonzero(logits[0, :, 0] > max(0.0, logits.max() - 2))
-        if not len(likely):
-            return None
+        likely = np.flatnonzero(logits[0, :, 0] > 0)
         points = boxes[0, likely, 4:8].reshape(-1, 2, 2) + _DETECTOR_SIZE * _ANCHORS[likely, None]
-        largest = points[np.linalg.norm(points[:, 1] - points[:, 0], axis=1).argmax()]
-        return _Crop.around(*_placed(largest, crop, _DETECTOR_SIZE))
+        people = [
+            (logit, _Crop.around(*pair))
+            for logit, pair in zip(
+                logits[0, likely, 0], _placed(points, crop, _DETECTOR_SIZE), strict=True
+            )
+            if not self._is_followed(pair[0])
+        ]
+        least = max((logit for logit, _ in people), default=0.0) - 2
+        sure = (person for logit, person in people if logit > least)
+        return max(sure, key=lambda person: person.side, default=None)
 
-    def _follow(self, picture: np.ndarray, crop: _Crop, least: float) -> Landmarks | None:
+    def _follow(
+        self, picture: np.ndarray, person: int, crop: _Crop, least: float
+    ) -> Landmarks | None:
         points, presence, world = self._landmarker.run(
             None, {"picture": _cut(picture, crop, _LANDMARK_SIZE)}
         )
-        self._crop = None
         if not presence.item() > least:
             return None
         points = points.reshape(39, 5)
         pixels = _placed(points[:, :2], crop, _LANDMARK_SIZE)
-        self._crop = _Crop.around(pixels[33], pixels[34])
+        if self._is_followed(pixels[33]):  # two crops have slid onto one person
+            return None
+        self._crops[person] = _Crop.around(pixels[33], pixels[34])
         metres = world.reshape(39, 3)[:33].astype(np.float64)
         metres[:, :2] = metres[:, :2] @ crop._replace(side=1).matrix(1)[:, :2].T
         is_inside = ((pixels[:33] >= 0) & (pixels[:33] < picture.shape[1::-1])).all(axis=1)
         visible = is_inside / (1 + np.exp(-points[:33, 3].clip(-20, 20)))
-        return Landmarks(self._person, pixels[:33], metres, visible)
+        return Landmarks(person, pixels[:33], metres, visible)
 
 
 def _cut(picture: np.ndarray, crop: _Crop, size: int) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 
 from kinecoach.cameras import CameraSettings
 from kinecoach.cameras.blazepose import BlazePose
+from kinecoach.cameras.clothes import colours_of
 from kinecoach.cameras.lifting import Lifter
 
 DEPTH, COLOUR = 0, 1  # pyk4a's CalibrationType
@@ -17,6 +18,7 @@ _PATCH = 3  # pixels each way
 
 class ColourTracker:
     def __init__(self, calibration: Any, settings: CameraSettings) -> None:
+        self.colours: dict[int, np.ndarray] = {}
         self._calibration = calibration
         self._network, self._lifter = BlazePose(Path(settings.tracker_folder)), Lifter()
         rotation, metres = calibration.get_extrinsic_parameters(COLOUR, DEPTH)
@@ -27,12 +29,13 @@ class ColourTracker:
         picture = capture.color
         if picture is not None and picture.ndim == 1:
             picture = cv2.imdecode(picture, cv2.IMREAD_COLOR)
-        if picture is None or not (found := self._network.step(picture)):
-            return {}
-        height, width = picture.shape[:2]
-        body = self._lifter.with_depth(found, width, height, partial(self._surface, capture.depth))
-        body[:, :3] = body[:, :3] @ self._rotation.T + self._shift
-        return {found.person: body}
+        bodies, self.colours = {}, {}
+        for found in [] if picture is None else self._network.step(picture):
+            (height, width), surface = picture.shape[:2], partial(self._surface, capture.depth)
+            body = self._lifter.with_depth(found, width, height, surface)
+            body[:, :3] = body[:, :3] @ self._rotation.T + self._shift
+            bodies[found.person], self.colours[found.person] = body, colours_of(picture, found)
+        return bodies
 
     def close(self) -> None:
         pass

@@ -40,6 +40,7 @@ class BodyTracker:
     """Raises OSError if the library is absent or makes no tracker, as without a GPU."""
 
     def __init__(self, calibration: Any, settings: CameraSettings) -> None:
+        self.colours: dict[int, np.ndarray] = {}  # it sees none
         self._library = library = ctypes.CDLL(settings.k4abt_library)
         for name, (result, *arguments) in _FUNCTIONS.items():
             function = getattr(library, f"k4abt_{name}")

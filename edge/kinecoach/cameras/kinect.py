@@ -21,6 +21,8 @@ Announce = Callable[[str], None]  # takes the name of the tracker in use
 
 
 class _Tracker(Protocol):
+    colours: dict[int, np.ndarray]  # of the latest bodies' clothes, if it sees colour
+
     def bodies(self, capture: Any) -> dict[int, np.ndarray]: ...
     def close(self) -> None: ...
 
@@ -44,7 +46,7 @@ def watch_kinect(settings: CameraSettings, announce: Announce) -> Iterator[Sight
                 capture = _newest(camera, k4a, int(500 * settings.patience))
                 if capture.depth is not None:
                     bodies = tracker.bodies(capture)
-                    yield Sight(capture.depth_timestamp_usec / 1e6, bodies, up)
+                    yield Sight(capture.depth_timestamp_usec / 1e6, bodies, up, tracker.colours)
                     if bodies:
                         quiet_since = time.monotonic()
                     elif time.monotonic() - quiet_since > _LEVEL_AGAIN:
@@ -74,7 +76,8 @@ def watch_recording(path: str, settings: CameraSettings, announce: Announce) -> 
         with closing(_tracker_for(calibration, settings, announce)) as tracker:
             for capture in _until_end(recording.get_next_capture):
                 if capture.depth is not None:
-                    yield Sight(capture.depth_timestamp_usec / 1e6, tracker.bodies(capture), up)
+                    bodies = tracker.bodies(capture)
+                    yield Sight(capture.depth_timestamp_usec / 1e6, bodies, up, tracker.colours)
     except (k4a.K4AException, ValueError) as error:
         raise InputError("not a whole Azure Kinect recording with its calibration") from error
 

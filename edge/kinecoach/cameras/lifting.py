@@ -35,6 +35,7 @@ _UNDER_SKIN = np.array([60, 60, 35, 35, 25, 25, 100, 100, 50, 50, 35, 35])  # mm
 _FOCAL = 0.8  # of the picture's longer side; a usual lens, since a video does not name its own
 _SEEN, _GUESSED = 0.7, 0.1  # probabilities of being visible
 _AGREES = 200.0  # mm; a depth further from the network's guess is of whatever hides the joint
+_KNOWN = 8  # people whose distance is remembered
 
 # For a pixel and a guess at its depth, the surface there in mm; None if there is no depth.
 Surface = Callable[[np.ndarray, float], np.ndarray | None]
@@ -42,7 +43,7 @@ Surface = Callable[[np.ndarray, float], np.ndarray | None]
 
 class Lifter:
     def __init__(self) -> None:
-        self._person, self._distance = 0, 0.0
+        self._distances: dict[int, float] = {}  # metres, by person; the latest seen last
 
     def from_picture(self, found: Landmarks, width: int, height: int) -> np.ndarray:
         """A body (32, 4). Its distance follows from its size in the picture."""
@@ -73,10 +74,10 @@ class Lifter:
         distance = float(
             np.clip(np.sqrt(np.sum(weights * flat**2) / np.sum(weights * seen**2)), 0.3, 30)
         )
-        is_same = found.person == self._person
-        self._distance += (distance - self._distance) * (0.2 if is_same else 1.0)
-        self._person = found.person
-        hips = np.append(rays[23:25].mean(axis=0), 1.0) * self._distance
+        before = self._distances.pop(found.person, distance)
+        distance = before + 0.2 * (distance - before)
+        self._distances = dict([*self._distances.items()][-_KNOWN:]) | {found.person: distance}
+        hips = np.append(rays[23:25].mean(axis=0), 1.0) * distance
         points: np.ndarray = 1000 * (found.metres + hips)
         return points
 

@@ -28,6 +28,7 @@ class _Report(msgspec.Struct):
     time: float = 0.0
     bodies: dict[int, bytes] = {}
     up: tuple[float, float, float] | None = None
+    colours: dict[int, bytes] = {}
     problem: str = ""
     is_final: bool = False  # trying again would not help
 
@@ -67,10 +68,8 @@ def sights(
                 )
                 if report.problem:
                     raise (InputError if report.is_final else ConnectionError)(report.problem)
-                bodies = {
-                    key: np.frombuffer(body).reshape(-1, 4) for key, body in report.bodies.items()
-                }
-                yield report.tracker, Sight(report.time, bodies, report.up)
+                bodies, colours = _unpacked(report.bodies, 4), _unpacked(report.colours, 3)
+                yield report.tracker, Sight(report.time, bodies, report.up, colours)
     except EOFError:
         if status := child.wait():
             raise ConnectionError(f"the camera's process has crashed (status {status})") from None
@@ -79,6 +78,14 @@ def sights(
             child.wait(1)
         child.kill()
         child.wait()
+
+
+def _packed(arrays: dict[int, np.ndarray]) -> dict[int, bytes]:
+    return {key: array.astype(np.float64).tobytes() for key, array in arrays.items()}
+
+
+def _unpacked(contents: dict[int, bytes], columns: int) -> dict[int, np.ndarray]:
+    return {key: np.frombuffer(content).reshape(-1, columns) for key, content in contents.items()}
 
 
 def _is_ready(
@@ -112,9 +119,9 @@ def _child(source: str, settings: CameraSettings) -> None:
                 else watch_recording(source, settings, trackers.append)
             )
         with closing(watching):  # type: ignore[type-var]
-            for time, bodies, up in watching:
-                packed = {key: body.astype(np.float64).tobytes() for key, body in bodies.items()}
-                pipe.send_bytes(msgspec.msgpack.encode(_Report(trackers[-1], time, packed, up)))
+            for time, bodies, up, colours in watching:
+                report = _Report(trackers[-1], time, _packed(bodies), up, _packed(colours or {}))
+                pipe.send_bytes(msgspec.msgpack.encode(report))
                 size = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
                 first_size = first_size or size
                 if size - first_size > _MOST_GROWTH * (1024 if sys.platform == "darwin" else 1):

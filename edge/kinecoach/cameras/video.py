@@ -13,6 +13,7 @@ import numpy as np
 
 from kinecoach.cameras import CameraSettings, Sight
 from kinecoach.cameras.blazepose import BlazePose
+from kinecoach.cameras.clothes import colours_of
 from kinecoach.cameras.lifting import Lifter
 from kinecoach.errors import InputError
 
@@ -24,9 +25,12 @@ class _Tracker:
     def __init__(self, settings: CameraSettings) -> None:
         self._network, self._lifter = BlazePose(Path(settings.tracker_folder)), Lifter()
 
-    def bodies(self, picture: np.ndarray) -> dict[int, np.ndarray]:
-        found, (height, width) = self._network.step(picture), picture.shape[:2]
-        return {found.person: self._lifter.from_picture(found, width, height)} if found else {}
+    def sight(
+        self, time: float, picture: np.ndarray, up: tuple[float, float, float] | None = None
+    ) -> Sight:
+        people, (height, width) = self._network.step(picture), picture.shape[:2]
+        bodies = {one.person: self._lifter.from_picture(one, width, height) for one in people}
+        return Sight(time, bodies, up, {one.person: colours_of(picture, one) for one in people})
 
 
 def watch_file(
@@ -52,7 +56,14 @@ def watch_file(
         upcoming = decoder.submit(read_after, -np.inf)
         while timed := upcoming.result():
             upcoming = decoder.submit(read_after, timed[0] + _FASTEST)
-            yield Sight(timed[0], tracker.bodies(timed[1]))
+            yield tracker.sight(*timed)
+
+
+def declared_seconds(path: Path) -> float:
+    """Return how long a video says that it lasts; 0 if it does not."""
+    video = _opened(str(path.absolute()), cv2.CAP_FFMPEG)
+    pictures, rate = video.get(cv2.CAP_PROP_FRAME_COUNT), video.get(cv2.CAP_PROP_FPS)
+    return pictures / rate if pictures > 0 < rate else 0.0
 
 
 def watch_webcam(settings: CameraSettings) -> Iterator[Sight]:
@@ -80,7 +91,7 @@ def watch_webcam(settings: CameraSettings) -> Iterator[Sight]:
     while is_new.wait(0.8 * settings.patience):
         is_new.clear()
         seconds, picture = newest[0]
-        yield Sight(seconds, tracker.bodies(picture), up)
+        yield tracker.sight(seconds, picture, up)
     raise ConnectionError("the webcam has stopped sending pictures")
 
 

@@ -16,7 +16,7 @@ from kinecoach.motion.cleaning import cleaned
 def command(file: Path, raw: bool, reading: ReadOptions, output: Path) -> None:
     """Turn a recording or a video into level, cleaned skeletons."""
     options.keep_inputs(output, file)
-    recording = read_recording(file, reading)
+    recording = read_recording(file, reading._replace(salvage=True))
     recording = recording if raw else cleaned(recording)
     write_recording(recording, output)
     tracked = recording.confidence.any(axis=1).sum()

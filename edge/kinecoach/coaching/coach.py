@@ -22,6 +22,7 @@ from kinecoach.motion.recording import LONGEST_GAP, Frame
 from kinecoach.motion.trackers import doubt_between
 
 NOBODY, NO_FRAMES = "nobody in view", "no frames arrived"
+SOMEBODY_ELSE = "only somebody else is in view"
 
 
 class Coach:
@@ -115,6 +116,7 @@ class Coach:
         if frame.time - self.seen_at > LONGEST_GAP and self._is_tracked is not False:
             self._is_tracked = False
             reason = NO_FRAMES if frame.time - before.time > LONGEST_GAP else NOBODY
+            reason = SOMEBODY_ELSE if self.raw_frame and len(self.raw_frame.others) else reason
             events += self._interrupt(frame.time)
             events.append(Tracking(t=self.seen_at, state="lost", reason=reason))
         if not np.count_nonzero(frame.confidence):

@@ -25,8 +25,9 @@ class Room:
         if self._turn is None:
             self.is_level = sight.up is not None
             self._turn = turn_upright(_Y_UP * sight.up) if sight.up else np.eye(3)
+        colours = sight.colours or {}
         seen = [
-            Body(key, body[:, :3] * _Y_UP / 1000 @ self._turn.T, body[:, 3])
+            Body(key, body[:, :3] * _Y_UP / 1000 @ self._turn.T, body[:, 3], colours.get(key))
             for key, body in sight.bodies.items()
         ]
         frame = self._follower.step(sight.time, seen)

@@ -13,3 +13,4 @@ class ReadOptions(NamedTuple):
     left_handed: bool = False
     markers: dict[str, list[str]] | None = None  # by joint: it is their midpoint
     camera: CameraSettings = CameraSettings()
+    salvage: bool = False  # read what there is of a video that is cut off, with a warning

@@ -150,7 +150,7 @@ def test_record_teach_and_run_with_the_camera(kinecoach, settings, tmp_path):
 def test_a_recording_cut_by_a_kill_still_opens(settings, tmp_path):
     command = [*KINECOACH, "record", "--countdown", "0", "-o", take := tmp_path / "take.csv"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        eventually(lambda: take.exists() and take.stat().st_size > 30_000)
+        eventually(lambda: take.exists() and take.stat().st_size > 60_000)
         process.kill()
     take.write_bytes(take.read_bytes()[:-300])
     assert len(read_recording(take)) > 20

@@ -10,6 +10,7 @@ import pytest
 
 from kinecoach.cameras import CameraSettings
 from kinecoach.formats import ReadOptions, read_recording
+from kinecoach.formats.containers import declared_size
 from kinecoach.sources.live import LiveCamera
 from tests.support import events_in
 
@@ -76,8 +77,43 @@ def test_one_squat_is_noticed_mirrored_shrunk_and_off_centre(kinecoach, data, le
 def test_people_who_enter_and_leave_give_no_attempt(kinecoach, data, lesson):
     video = data / "video/people_enter_and_leave.mp4"
     events = events_in(kinecoach("run", lesson, "--source", video, "--fast", "--json").stdout)
-    assert [one["state"] for one in events if one["type"] == "tracking"].count("tracked") >= 3
+    assert [one["state"] for one in events if one["type"] == "tracking"].count("tracked") >= 2
+    # Three people in black come after the first, who wears grey; none of them is taken for her.
+    assert not [one for one in events if one.get("state") == "tracked" and 21 < one["t"] < 75]
     assert [one for one in events if one["type"] == "attempt"] == []
+
+
+def test_a_bystander_does_not_get_the_session(kinecoach, data, lesson, tmp_path):
+    """Somebody in other clothes squats all along, and the learner steps out in between."""
+    squat = pictures_of(data / "video/squat_front.mp4")
+    learner = [placed(one, 720, 0, 100) for one in squat]
+    bystander = [placed(one, 620, 90, 800) for one in squat]
+    for picture in bystander:
+        picture[..., 2] = cv2.add(picture[..., 2], 90)
+    pictures = [one.copy() for one in (*learner, *bystander, *bystander, *learner)]
+    for row, picture in enumerate(pictures):
+        picture[:, 700:] = bystander[row % len(squat)][:, 700:]
+    video = filmed(tmp_path / "two.mp4", pictures)
+    events = events_in(kinecoach("run", lesson, "--source", video, "--fast", "--json").stdout)
+    parts = [int(30 * one["t"] // len(squat)) for one in events if one["type"] == "attempt"]
+    assert parts == [0, 3]
+    assert "only somebody else is in view" in [one.get("reason") for one in events]
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".avi", ".mkv"])
+def test_a_video_cut_in_half_is_refused_and_can_be_salvaged(kinecoach, data, tmp_path, suffix):
+    whole = data / "video-truth/walk.mp4"  # its index comes first, so half of it still plays
+    if suffix != ".mp4":
+        whole = filmed(tmp_path / f"whole{suffix}", pictures_of(whole))
+    assert declared_size(whole) == whole.stat().st_size
+    (half := tmp_path / f"half{suffix}").write_bytes(
+        whole.read_bytes()[: declared_size(whole) // 2]
+    )
+    (line,) = kinecoach("run", "running", "--source", half, "--fast", status=2).stderr.splitlines()
+    assert "cut off after" in line
+    (line,) = kinecoach("convert", half, "-o", take := tmp_path / "take.csv").stderr.splitlines()
+    assert "cut off after" in line
+    assert len(read_recording(take)) > 5
 
 
 def test_a_phones_rotation_and_uneven_frames(data, options, tmp_path):

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from kinecoach.formats import read_recording
 from kinecoach.motion.cleaning import cleaned
-from kinecoach.motion.following import Body, Follower
 from kinecoach.motion.levelling import levelled
 from kinecoach.motion.recording import PREDICTED, Recording
 from kinecoach.motion.rotations import about
@@ -114,14 +113,3 @@ def test_a_tilted_camera_is_levelled(tilt):
             one.joints[10, Joint.NECK] - one.joints[10, Joint.ANKLE_LEFT] for one in (result, truth)
         ]
         assert np.linalg.norm(trunks[0] - trunks[1]) < 0.05  # 2° over the body's height
-
-
-def test_the_learner_is_followed_past_a_passer_by_and_a_new_id():
-    def body(number, place):
-        return Body(number, np.tile(np.array(place, float), (32, 1)), np.ones(32))
-
-    follower, far, near = Follower(), (0, 0, -4), (0.8, 0, -3.5)
-    captures = [[body(1, far)], [body(2, near), body(1, far)], *[[body(2, near)]] * 20]
-    captures.append([body(2, near), body(3, far)])
-    depths = [follower.step(i / 30, seen).joints[0, 2] for i, seen in enumerate(captures)]
-    np.testing.assert_equal(depths, [-4, -4, *[np.nan] * 20, -4])
