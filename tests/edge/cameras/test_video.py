@@ -102,9 +102,9 @@ def test_a_bystander_does_not_get_the_session(kinecoach, data, lesson, tmp_path)
 
 @pytest.mark.parametrize("suffix", [".mp4", ".avi", ".mkv"])
 def test_a_video_cut_in_half_is_refused_and_can_be_salvaged(kinecoach, data, tmp_path, suffix):
-    whole = data / "video-truth/walk.mp4"  # its index comes first, so half of it still plays
+    whole = data / "video/walk_and_jump_two_people.mp4"  # its index comes first, so half plays
     if suffix != ".mp4":
-        whole = filmed(tmp_path / f"whole{suffix}", pictures_of(whole))
+        whole = filmed(tmp_path / f"whole{suffix}", pictures_of(whole)[:30])
     assert declared_size(whole) == whole.stat().st_size
     (half := tmp_path / f"half{suffix}").write_bytes(
         whole.read_bytes()[: declared_size(whole) // 2]
