@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from functools import partial
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -158,3 +159,27 @@ def postgres(program):
         run([programs / "pg_ctl", "-D", "data", "-l", "log", "-o", options, "start"])
         yield f"postgresql://coach@127.0.0.1:{port}"
         run([programs / "pg_ctl", "-D", "data", "-m", "immediate", "stop"])
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def new_database(request, tmp_path):
+    """new_database() is the place of another empty database; the test runs on each kind."""
+    names = (f"db{number}" for number in count())
+
+    def make():
+        name = next(names)
+        if request.param == "sqlite":
+            return str(tmp_path / name)
+        from pg8000.native import Connection
+
+        server = request.getfixturevalue("postgres")
+        connect = partial(Connection, "coach", "127.0.0.1", port=int(server.rpartition(":")[2]))
+        # Databases are emptied and used again, as each has hundreds of files to make and remove.
+        with connect("postgres") as db:
+            if not db.run("SELECT 1 FROM pg_database WHERE datname = :name", name=name):
+                db.run(f"CREATE DATABASE {name}")
+        with connect(name) as db:
+            db.run("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        return f"{server}/{name}"
+
+    return make

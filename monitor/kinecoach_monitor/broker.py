@@ -4,19 +4,42 @@ import asyncio
 import logging
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from secrets import compare_digest
 
 from amqtt.broker import Broker
+from amqtt.plugins.base import BaseAuthPlugin
+from amqtt.session import Session
 
 from kinecoach.link.address import BrokerAddress
+from kinecoach_monitor.web.guard import Login
 
 _LOOPBACK = "127.0.0.1"
 
 
+class LoginCheck(BaseAuthPlugin):  # type: ignore[misc]  # amqtt has no types
+    """This plugin admits a client that gives one of the logins, or anybody if there are none."""
+
+    @dataclass
+    class Config:
+        """Each login is a user name and a password."""
+
+        logins: list[list[str]] = field(default_factory=list, repr=False)
+
+    async def authenticate(self, *, session: Session) -> bool:
+        """Tell whether the client may connect."""
+        logins, given = self.config.logins, f"{session.username}\0{session.password or ''}".encode()
+        return not logins or any(compare_digest(given, "\0".join(one).encode()) for one in logins)
+
+
 @contextmanager
-def embedded_broker(port: int = 0) -> Iterator[BrokerAddress]:
-    """Serve until the block ends; on any free port, if `port` is 0 or taken."""
+def embedded_broker(port: int = 0, logins: Sequence[Login] = ()) -> Iterator[BrokerAddress]:
+    """Serve until the block ends, on any free port if `port` is 0 or taken.
+
+    With `logins`, no other client is admitted.
+    """
     for chatty in ("amqtt", "transitions"):
         logging.getLogger(chatty).setLevel(logging.ERROR)
     try:
@@ -27,7 +50,7 @@ def embedded_broker(port: int = 0) -> Iterator[BrokerAddress]:
         port = probe.getsockname()[1]
     settings = {
         "listeners": {"default": {"type": "tcp", "bind": f"{_LOOPBACK}:{port}"}},
-        "plugins": {"amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}},
+        "plugins": {f"{__name__}.LoginCheck": {"logins": [list(login) for login in logins]}},
     }
 
     async def start() -> Broker:

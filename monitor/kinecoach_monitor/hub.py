@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from queue import Empty, Queue
 from typing import Literal
@@ -24,6 +24,7 @@ from kinecoach.link.client import Connection
 from kinecoach.link.messages import (
     LARGEST_MESSAGE,
     REPLAYED,
+    Ack,
     Command,
     Health,
     Info,
@@ -32,6 +33,7 @@ from kinecoach.link.messages import (
     Sync,
 )
 from kinecoach_monitor.fleet import MOST_DEVICES, Device
+from kinecoach_monitor.rosters import Rosters
 from kinecoach_monitor.store import history, schema
 from kinecoach_monitor.store.database import Database
 from kinecoach_monitor.store.intake import Envelope, Intake, Item, Numbered
@@ -47,6 +49,8 @@ _log = logging.getLogger(__name__)
 
 
 class Hub:
+    """A hub listens to all devices on one broker, and commands them."""
+
     def __init__(self, database: Database, connection: Connection) -> None:
         self.connection, self._database = connection, database
         self.dropped = 0  # malformed or oversized messages
@@ -61,9 +65,12 @@ class Hub:
         self._watchers: dict[str, list[Watcher]] = {}
         self._replies: dict[tuple[str, str], Future[Reply]] = {}
         self._listening = threading.Event()
+        self.rosters = Rosters(database, self._acknowledge)
+        self._roster_work = ThreadPoolExecutor(1)  # a backlog of events must not delay a limit
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        """Listen and store until the block ends."""
         thread = threading.Thread(target=self._store_all, daemon=True)
         thread.start()
         self.connection.client.on_subscribe = lambda *_: self._listening.set()
@@ -74,11 +81,15 @@ class Hub:
         finally:
             self._inbox.put(None)
             thread.join()
+            self._roster_work.shutdown(cancel_futures=True)
             self.connection.close()
 
     @contextmanager
     def watching(self, device: str, watcher: Watcher) -> Iterator[None]:
-        """Only a device that somebody watches sends its pictures this far. For one thread."""
+        """Pass a device's pictures and events to a watcher. Only one thread may use this.
+
+        The pictures of a device that nobody watches go no further than the broker.
+        """
         self._watchers[device] = [*self._watchers.get(device, []), watcher]
         self.connection.client.subscribe(topic(device, "live"))
         try:
@@ -90,7 +101,7 @@ class Hub:
                 self.connection.client.unsubscribe(topic(device, "live"))
 
     def command(self, name: str, command: Command) -> None:
-        """Returns once the device has done it; raises InputError with the reason otherwise."""
+        """Return once the device has done it, or raise InputError with the reason why not."""
         device = self.devices.get(name)
         if not (device and device.is_online and self.connection.client.is_connected()):
             raise InputError(f"{name} is not connected; check its power and its network")
@@ -108,6 +119,10 @@ class Hub:
             raise InputError(f"{name} did not answer; look at its state, and try again") from None
         finally:
             del self._replies[name, command.id]
+
+    def share_roster(self) -> list[str]:
+        """Tell all devices of a change to learners or lessons, and return those not reached."""
+        return self.rosters.share(list(self.devices.values()))
 
     def _subscribe(self) -> None:
         watched = [(topic(device, "live"), 0) for device in list(self._watchers)]
@@ -132,6 +147,9 @@ class Hub:
             device.info = decode(payload, type=Info)
         elif leaf == "health":
             device.note_health(decode(payload, type=Health))
+            if device.health.roster is not None:
+                with suppress(RuntimeError):  # shutting down
+                    self._roster_work.submit(self.rosters.answer, device)
         elif leaf == "live":
             self._tell(name, "live", decode(payload, type=Live))
         elif leaf == "reply":
@@ -140,7 +158,7 @@ class Hub:
                 waiting.set_result(reply)
         else:
             is_history = message.retain or payload.endswith(REPLAYED)
-            item = _item(leaf, payload)
+            item = _item(leaf, payload, is_history)
             if self._received - self._taken < _MOST_WAITING:
                 self._received += _size(item)
                 self._inbox.put((name, item, is_history))
@@ -182,7 +200,10 @@ class Hub:
                     observer(name, event)
         for name, ack in intake.acks.items():
             if ack.stored:  # one that is lost is made good by the device's next Sync
-                self.connection.client.publish(topic(name, "ack"), msgspec.json.encode(ack))
+                self._acknowledge(name, ack)
+
+    def _acknowledge(self, device: str, ack: Ack) -> None:
+        self.connection.client.publish(topic(device, "ack"), msgspec.json.encode(ack))
 
     def _tell(self, device: str, kind: str, thing: object) -> None:
         for watcher in self._watchers.get(device, []):
@@ -192,7 +213,7 @@ class Hub:
 _Status = Literal["online", "stopped", "offline"]
 
 
-def _item(leaf: str, payload: bytes) -> Item:
+def _item(leaf: str, payload: bytes, is_history: bool) -> Item:
     if leaf == "opening":
         return msgspec.json.decode(payload, type=Opening)
     if leaf == "sync":
@@ -200,7 +221,7 @@ def _item(leaf: str, payload: bytes) -> Item:
     if payload.endswith(REPLAYED):
         payload = payload.removesuffix(REPLAYED) + b"}"
     msgspec.json.decode(payload)  # all of it must be JSON, with finite numbers
-    return Numbered(msgspec.json.decode(payload, type=Envelope), payload.decode())
+    return Numbered(msgspec.json.decode(payload, type=Envelope), payload.decode(), not is_history)
 
 
 def _size(item: Item) -> int:

@@ -29,15 +29,17 @@ class Mirror:
     """The frame loop only leaves its latest picture here; a slow browser skips some."""
 
     def __init__(self, language: str, station: Station | None = None) -> None:
-        """With a station, a learner can start a session from the page."""
+        """Prepare the page. With a station, a learner can start a session from it."""
         self._words, self._station = Wording(language), station
         self._latest: tuple[str, object] | None = None
         self._is_open = True
 
     def show(self, live: Live) -> None:
+        """Leave the latest picture for the page."""
         self._latest = "live", live
 
     def hear(self, event: Event) -> None:
+        """Show the closing advice when a summary comes."""
         if isinstance(event, Summary):
             is_silent = event.prescription.get("measure_only")
             advice = [] if is_silent else [one.text for one in event.practise]
@@ -45,6 +47,7 @@ class Mirror:
 
     @contextmanager
     def serving(self, port: int = 0) -> Iterator[str]:
+        """Serve the page until the block ends, and yield its address."""
         routes = [Route("/", self._page), Route("/stream", self._stream), STATIC]
         routes += [Route("/obey", self._obey, methods=["POST"])] if self._station else []
         with served(

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from kinecoach.errors import InputError
 from kinecoach.link.address import is_loopback
 from kinecoach.link.client import Connection
-from kinecoach.settings import MonitorSettings, secret
+from kinecoach.settings import BrokerSettings, MonitorSettings, secret
 from kinecoach_monitor.hub import Hub
 from kinecoach_monitor.pages import application
-from kinecoach_monitor.pages.common import Desk
+from kinecoach_monitor.pages.common import Services
 from kinecoach_monitor.store.database import opened
 from kinecoach_monitor.store.library import Library
 from kinecoach_monitor.web.guard import Login
@@ -18,12 +18,15 @@ from kinecoach_monitor.web.serving import served
 
 
 class Monitor(NamedTuple):
+    """A running monitor has the address of its pages, its hub and its library."""
+
     page: str
     hub: Hub
     library: Library
 
 
 def login_of(settings: MonitorSettings) -> Login | None:
+    """Return the pages' login if one is set, and refuse settings that would expose them."""
     password = secret("KINECOACH_MONITOR_PASSWORD", settings.password_file)
     if not is_loopback(settings.host):
         if not password:
@@ -39,18 +42,31 @@ def login_of(settings: MonitorSettings) -> Login | None:
     return Login(settings.username, password) if password else None
 
 
+def broker_logins(login: Login, settings: BrokerSettings) -> list[Login]:
+    """Return who may use the embedded broker of a monitor that has a login.
+
+    That is the coach, and the login under [broker] if there is one, which spares devices the
+    coach's password.
+    """
+    password = settings.username and secret("KINECOACH_BROKER_PASSWORD", settings.password_file)
+    return (
+        [login, Login(settings.username, password)] if settings.username and password else [login]
+    )
+
+
 @contextmanager
 def monitoring(
     settings: MonitorSettings, connection: Connection, login: Login | None = None
 ) -> Iterator[Monitor]:
+    """Store what devices send and serve the pages, until the block ends."""
     with opened(settings.db) as database:
-        desk = Desk(database, Hub(database, connection), Library(database))
+        services = Services(database, Hub(database, connection), Library(database))
         tls = (settings.cert_file, settings.key_file) if settings.cert_file else None
         with (
-            desk.hub.running(),
-            served(application(desk, login), settings.port, settings.host, tls) as page,
+            services.hub.running(),
+            served(application(services, login), settings.port, settings.host, tls) as page,
         ):
             try:
-                yield Monitor(page, desk.hub, desk.library)
+                yield Monitor(page, services.hub, services.library)
             finally:
-                desk.is_open = False
+                services.is_open = False

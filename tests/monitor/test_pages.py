@@ -78,10 +78,13 @@ def test_record_teach_prescribe_start_review_and_delete(device, monitor, page):
     assert monitor.request(recording)[1].count(b"\n") == len(repeating("squat", 2)) + 1
 
     page.get_by_role("link", name=ANNA).click()
-    expect(page.locator("table")).to_contain_text("left knee flexion")
+    expect(page.locator("table").last).to_contain_text("left knee flexion")
     eventually(lambda: page.locator("img").evaluate("(one) => one.naturalWidth"))
     assert fits_a_phone(page)
-    page.get_by_label("Type the name").fill(ANNA)
+    page.get_by_label("New name").fill(f"{ANNA} Berg")
+    press(page, "Rename")
+    expect(page.locator("h1")).to_have_text(f"{ANNA} Berg")
+    page.get_by_label("Type the name").fill(f"{ANNA} Berg")
     press(page, "Delete the learner and all their data")
     expect(page.locator("main")).to_contain_text("Nobody yet")
     assert (monitor.sessions(), monitor.request(recording)[0]) == ([], 404)

@@ -4,43 +4,36 @@ import io
 import time
 from datetime import date, timedelta
 from random import Random
-from uuid import uuid4
 
 import msgspec
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
 
 from kinecoach.coaching.coach import Coach
 from kinecoach.errors import InputError
+from kinecoach.lesson.file import load_lesson
+from kinecoach.lesson.prescription import Limit, Prescription
 from kinecoach.link.messages import Chunk, Opening, Sync
-from kinecoach_monitor.reports import progress
+from kinecoach.sources.simulated import SimulatedLearner
+from kinecoach_monitor.reports import Session, progress, report_page
 from kinecoach_monitor.store import history, learners
-from kinecoach_monitor.store.backup import restore_backup, write_backup
+from kinecoach_monitor.store.backup import write_backup
+from kinecoach_monitor.store.brief import brief_of
 from kinecoach_monitor.store.database import opened
 from kinecoach_monitor.store.history import Search
 from kinecoach_monitor.store.intake import Envelope, Intake, Numbered
 from kinecoach_monitor.store.library import Library
+from kinecoach_monitor.store.restoring import restore_backup
 from kinecoach_monitor.store.schema import METADATA
 from tests.support import pose_lesson, repeating
 
 LESSON, DAY = pose_lesson("squat"), 86_400
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database(request, tmp_path):
-    place = str(tmp_path / "db")
-    if request.param == "postgresql":
-        server, name = request.getfixturevalue("postgres"), f"t{uuid4().hex}"
-        engine = create_engine(
-            server.replace(":", "+pg8000:", 1) + "/postgres", isolation_level="AUTOCOMMIT"
-        )
-        with engine.connect() as connection:
-            connection.exec_driver_sql(f"CREATE DATABASE {name}")
-        engine.dispose()
-        place = f"{server}/{name}"
-    with opened(place) as database:
+@pytest.fixture
+def database(new_database):
+    with opened(new_database()) as database:
         yield database
 
 
@@ -136,7 +129,7 @@ def test_a_moved_session_stays_moved(database):
     *early, summary = session("a", "Wrong")
     store(database, early + recording("r", "a", "Wrong"))
     with database.writing() as db:
-        learners.move_session(db, "a", "Anna")
+        learners.move_session(db, "a", learners.add(db, "Anna"))
     store(database, [*early, summary])
     assert names(database, learner="Anna") + names(database, "recording", learner="Anna") == [
         "a",
@@ -150,10 +143,10 @@ def test_a_deleted_learner_does_not_come_back(database, tmp_path):
     hers = session("a", "Annabel") + recording("r", "a", "Annabel")
     store(database, hers + session("b", "Ben"))
     with database.writing() as db:
-        learners.prescribe(db, "Annabel", "sets = 2")
+        learners.prescribe(db, learners.named(db, "Annabel"), "sets = 2")
     earlier = backup_of(database)
     with database.writing() as db:
-        learners.erase_learner(db, "Annabel")
+        learners.erase(db, learners.named(db, "Annabel"))
     database.scrub()
     assert not any(b"Annabel" in path.read_bytes() for path in tmp_path.glob("db*"))
 
@@ -162,7 +155,7 @@ def test_a_deleted_learner_does_not_come_back(database, tmp_path):
     assert (
         ack.stored["a"] == ack.stored["c"] == ack.stored["d"] == len(headless)
     )  # so it is dropped
-    assert restore_backup(database, earlier) == 0
+    assert not restore_backup(database, earlier).added
     assert names(database) + names(database, "recording") == ["b"]
     with database.reading() as db:
         assert list(learners.all_learners(db)) == ["Ben"]
@@ -180,7 +173,9 @@ def test_a_backup_restores_whole_into_another_database(database, tmp_path):
         with pytest.raises(InputError, match="cut off"):
             restore_backup(other, io.BytesIO(whole[:-30]))
         assert Library(other).versions() == []
-        assert restore_backup(other, io.BytesIO(whole)) == 2
+        assert restore_backup(other, io.BytesIO(whole)).lines() == [
+            "Restored 1 session, 1 recording, 1 learner, 1 lesson version."
+        ]
         assert Library(other).content(checksum) == Library(database).content(checksum)
         with other.reading() as copy, database.reading() as original:
             assert history.find(copy, Search()) == history.find(original, Search())
@@ -199,3 +194,64 @@ def test_backup_and_restore_as_commands(kinecoach, tmp_path):
         "monitor", "restore", tmp_path / "copy", "--db", tmp_path / "copy", status=2
     )
     assert "not a database" in refused.stderr
+
+
+def test_a_summary_ahead_of_its_opening_waits_where_the_name_has_changed_hands(database):
+    old, new = session("old", "Anna", age=60), session("new", "Anna")
+    with database.writing() as db:
+        learners.erase(db, learners.add(db, "Anna"))
+    store(database, [old[-1], new[-1]])
+    store(database, old + new)
+    assert names(database) == names(database, learner="Anna") == ["new"]
+
+
+def test_a_session_that_may_be_either_annas_is_kept_under_nobody(database):
+    with database.writing() as db:
+        learners.erase(db, learners.add(db, "Anna"))
+        learners.add(db, "Anna")
+    opening, *events = session("undated", "Anna")
+    store(database, [msgspec.structs.replace(opening, is_dated=False), *events])
+    assert (names(database), names(database, learner="Anna")) == (["undated"], [])
+    with database.reading() as db:
+        assert history.events(db, "undated")[-1].learner is None
+
+
+def test_a_message_that_comes_late_takes_the_place_of_its_hole(database):
+    opening, first, *rest = session("a", None)
+    hole = numbered({"type": "lost", "session": "a", "seq": 1, "t": 0})
+    for items, lost in (([opening, hole, *rest], 1), ([hole], 1), ([first], 0), ([hole], 0)):
+        store(database, items)
+        with database.reading() as db:
+            stream = history.stream_named(db, "a")
+        assert (stream.lost, stream.is_complete) == (lost, not lost)
+
+
+def test_a_restored_lesson_does_not_displace_the_one_in_use(database, tmp_path):
+    own = Library(database).add(LESSON)
+    with opened(str(tmp_path / "other")) as other:
+        theirs = Library(other).add(pose_lesson("squat", hold=1))
+        report = restore_backup(database, backup_of(other))
+    assert [one.checksum for one in Library(database).versions()] == [own, theirs]
+    assert "The lesson poses stays as it is here" in report.lines()[1]
+
+
+@pytest.mark.parametrize("movement", ["squat", "running"])
+def test_a_summary_of_the_first_moment_is_completed_from_the_events(database, movement):
+    lesson = LESSON if movement == "squat" else load_lesson("running")
+    take = repeating("squat", 3) if movement == "squat" else SimulatedLearner().run(6).record()
+    limit = Prescription(limits={"left_knee_flexion": Limit(max=60)})
+    coach = Coach(lesson, "a", prescription=limit)
+    checkpoint = coach.summary()
+    *events, whole = coach.replay(take)
+    checkpoint.seq, checkpoint.interrupted = whole.seq, True
+    store(database, [numbered(checkpoint)])
+    store(database, [*map(numbered, events)])
+    with database.reading() as db:
+        brief, events = history.stream_named(db, "a").brief, history.events(db, "a")
+    right = brief_of(whole).movements[movement]
+    assert (brief.count, brief.score) == (right.count, pytest.approx(right.score, abs=0.02))
+    assert brief.movements[movement].angles == pytest.approx(right.angles, abs=1.5)
+    assert "left knee flexion was passed" in brief.limits_passed[0]
+    assert f"{right.count} {'attempts' if movement == 'squat' else 'cycles'}" in report_page(
+        "cut", [Session("a", events)]
+    )

@@ -10,8 +10,8 @@ import click
 
 from kinecoach.cli import options, wiring
 from kinecoach.coaching.lines import describe
+from kinecoach.device.lessons import LessonStore
 from kinecoach.device.session import Outputs
-from kinecoach.device.shelf import Shelf
 from kinecoach.device.station import Station
 from kinecoach.device.stopping import Flag, stop_signals
 from kinecoach.errors import InputError
@@ -101,10 +101,10 @@ def _device(
 ) -> Station:
     """At work in its own thread until the stack is closed."""
     learner, script = _CAST[name]
-    shelf, uplink = Shelf(folder / name), Uplink(name, Journal(None), Connection(broker))
-    shelf.install(lesson_bytes(lesson))
-    outputs, settings = Outputs(uplink=uplink), DeviceSettings(id=name, learners=[learner])
-    station = Station(settings, Replay(lambda: [script().rounded()]), shelf, outputs, uplink)
+    LessonStore(folder / name).install(lesson_bytes(lesson))
+    settings = DeviceSettings(id=name, state=str(folder / name), learners=[learner])
+    outputs = Outputs(uplink=(uplink := Uplink(name, Journal(None), Connection(broker))))
+    station = Station(settings, Replay(lambda: [script().rounded()]), outputs, uplink)
     if name == next(iter(_CAST)):
         wiring.add_voice(outputs, stack, "en")
         click.echo(

@@ -6,6 +6,7 @@ import click
 from msgspec.structs import replace
 
 from kinecoach.cli import options
+from kinecoach.coaching.lines import printable
 from kinecoach.device.stopping import stop_signals
 from kinecoach.files import reading, replacing
 from kinecoach.link.address import BrokerAddress
@@ -28,19 +29,26 @@ def command(broker: str | None, settings_file: Path | None, **chosen: object) ->
             raise click.UsageError("give the options after `backup` or `restore`")
         return
     from kinecoach_monitor.broker import embedded_broker
-    from kinecoach_monitor.service import login_of, monitoring
+    from kinecoach_monitor.service import broker_logins, login_of, monitoring
 
     settings = load_settings(settings_file)
     own = replace(settings.monitor, **{k: v for k, v in chosen.items() if v is not None})
     login, broker = login_of(own), broker or settings.broker.url
     with ExitStack() as stack, stop_signals() as is_stopped:
-        address = (
-            BrokerAddress.parse(broker) if broker else stack.enter_context(embedded_broker(1883))
-        )
-        page = stack.enter_context(
-            monitoring(own, Connection(address, settings.broker), login)
-        ).page
-        click.echo(f"The monitor is at {page}; devices connect with --broker {address}")
+        logins = broker_logins(login, settings.broker) if login and not broker else []
+        if broker:
+            connection = Connection(BrokerAddress.parse(broker), settings.broker)
+        else:
+            connection = Connection(stack.enter_context(embedded_broker(1883, logins)))
+        if logins:
+            connection.client.username_pw_set(*logins[0])
+        page = stack.enter_context(monitoring(own, connection, login)).page
+        click.echo(f"The monitor is at {page}; devices connect with --broker {connection.address}")
+        if logins:
+            click.echo(
+                f'They log in with username = "{logins[-1].username}" under [broker] in their '
+                "settings, and its password in KINECOACH_BROKER_PASSWORD or password_file"
+            )
         while not is_stopped():
             time.sleep(0.1)
 
@@ -66,11 +74,11 @@ def backup(db: str | None, settings_file: Path | None, output: Path) -> None:
 @_DB
 @options.settings
 def restore(file: Path, db: str | None, settings_file: Path | None) -> None:
-    """Add what a backup holds and the database lacks. Deleted learners stay deleted."""
-    from kinecoach_monitor.store.backup import restore_backup
+    """Add what a backup holds and the database lacks. Nothing is deleted, or brought back."""
     from kinecoach_monitor.store.database import opened
+    from kinecoach_monitor.store.restoring import restore_backup
 
     db = db or load_settings(settings_file).monitor.db
     with opened(db) as database, reading(file), file.open("rb") as content:
-        count = restore_backup(database, content)
-    click.echo(f"Restored {count} sessions and recordings")
+        report = restore_backup(database, content)
+    click.echo("\n".join(map(printable, report.lines())))

@@ -4,11 +4,11 @@ from uuid import uuid4
 
 import click
 import msgspec
-from msgspec.structs import replace
 
 from kinecoach.cli import options, wiring
 from kinecoach.coaching.coach import Coach
 from kinecoach.coaching.lines import describe
+from kinecoach.device.learners import LearnerStore
 from kinecoach.device.recorder import Recorder
 from kinecoach.device.session import Outputs, Session
 from kinecoach.device.stopping import stop_signals
@@ -49,19 +49,21 @@ def command(
 ) -> None:
     """Coach a learner through LESSON: a file, or the built-in `running` or `lid-and-box`."""
     settings = options.device_settings(settings_file, **chosen)
-    lesson, prescription = load_lesson(lesson_name), options.prescription_in(prescription_file)
-    prescription = replace(prescription, measure_only=measure_only or prescription.measure_only)
+    lesson, learners = load_lesson(lesson_name), LearnerStore(Path(settings.device.state))
     if record:
         options.keep_inputs(record, Path(lesson_name), Path(source), prescription_file)
     outputs, written = Outputs(), msgspec.json.encode if as_json else describe
     with ExitStack() as stack:
         camera = stack.enter_context(closing(open_source(source, reading, fast, bool(lesson.task))))
         tracker, language = camera.tracker(), settings.device.language
-        coach = Coach(lesson, uuid4().hex, tracker, learner, prescription, language)
         if broker or chosen["state"]:
-            outputs.uplink = wiring.uplink_for(settings, broker)
-            outputs.uplink.start([coach.lesson])
+            outputs.uplink = wiring.start_uplink(settings, broker, lesson, learners)
             stack.callback(wiring.close_uplink, outputs.uplink, settings)
+            if broker and learner:
+                wiring.await_learners(outputs.uplink, settings)
+        known = learners.find(learner or "")
+        prescription = wiring.prescription_for(known, prescription_file, measure_only)
+        coach = Coach(lesson, uuid4().hex, tracker, known.name or None, prescription, language)
         is_counting = not prescription.measure_only
         if not (fast or mute or wiring.add_voice(outputs, stack, language, is_counting)):
             click.echo(options.NO_SOUND, err=True)
@@ -73,6 +75,6 @@ def command(
         layout = SkeletonCsv.for_session(tracker, signals)
         recorder = Recorder.to_file(record, layout) if record else None
         with stop_signals() as is_stopped:
-            Session(outputs, recorder).coach(coach, camera.frames(is_stopped))
+            Session(outputs, recorder).coach(coach, camera.frames(is_stopped), known.id)
     if recorder and recorder.has_failed:
         raise click.ClickException(f"{record} is incomplete")

@@ -6,7 +6,6 @@ import click
 from kinecoach.cli import options, wiring
 from kinecoach.coaching.lines import describe
 from kinecoach.device.session import Outputs
-from kinecoach.device.shelf import Shelf
 from kinecoach.device.station import Station
 from kinecoach.device.stopping import stop_signals
 from kinecoach.device.watchdog import with_heartbeat
@@ -37,7 +36,7 @@ def command(
     uplink = wiring.uplink_for(settings, broker)
     source = open_source(device.source, ReadOptions(camera=settings.camera))
     outputs = Outputs([lambda event: click.echo(describe(event))], uplink=uplink)
-    station = Station(device, source, Shelf(Path(device.state)), outputs, uplink)
+    station = Station(device, source, outputs, uplink)
     with ExitStack() as stack:
         stack.callback(source.close)
         if not (mute or wiring.add_voice(outputs, stack, device.language)):

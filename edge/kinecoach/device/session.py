@@ -22,12 +22,13 @@ if TYPE_CHECKING:
 
 _VIEW_EVERY = 0.025  # seconds
 _CHECKPOINT_EVERY = 3.0  # seconds of the session; and after each attempt or step
+_CHECKPOINT_PAUSE = 0.2  # seconds; other events get one too, unless a replay runs flat out
 _SMOOTHING = 0.05  # of the rate and the step time, a frame
 
 
 @dataclass
 class Outputs:
-    """Who gets a session's events, and who its live picture. None of them may wait."""
+    """These get a session's events and its live picture. None of them may wait."""
 
     listeners: list[Callable[[Event], None]] = field(default_factory=list)
     viewers: list[Callable[[Live], None]] = field(default_factory=list)
@@ -35,22 +36,28 @@ class Outputs:
 
 
 class Session:
+    """A session passes a source's frames to a coach or a recorder, and tells the outputs."""
+
     def __init__(self, outputs: Outputs, recorder: Recorder | None = None) -> None:
         self._uplink, self._recorder = outputs.uplink, recorder
         self._listeners = outputs.listeners.copy()
         self._viewers = outputs.viewers.copy()
         if outputs.uplink:
-            self._listeners.insert(0, outputs.uplink.send)
             self._viewers.append(outputs.uplink.show)
         self._viewed_at = -inf
+        self._checkpoint_at = 0.0, -inf  # in the session, and on the monotonic clock
 
-    def coach(self, coach: Coach, frames: Iterable[Frame]) -> None:
-        """The summary is given however the frames end."""
-        scene, checkpoint_at = Scene(coach), _CHECKPOINT_EVERY
+    def coach(self, coach: Coach, frames: Iterable[Frame], learner_id: str | None = None) -> None:
+        """Coach until the frames end. The summary is given however they end."""
+        scene = Scene(coach)
         if self._uplink:
             name, checksum = coach.lesson.name, coach.lesson.checksum
             opening = Opening(
-                session=coach.session, title=name, checksum=checksum, learner=coach.learner
+                session=coach.session,
+                title=name,
+                checksum=checksum,
+                learner=coach.learner,
+                learner_id=learner_id,
             )
             self._uplink.open(opening, replace(coach.summary(), interrupted=True))
             if coach.task:
@@ -62,17 +69,15 @@ class Session:
             ):
                 events = coach.step(frame)
                 self._tell(events)
-                is_due = frame.time > checkpoint_at or any(
-                    isinstance(e, Attempt | Step) for e in events
-                )
-                if self._uplink and events and is_due:
-                    checkpoint_at = frame.time + _CHECKPOINT_EVERY
+                if self._uplink and self._is_checkpoint_due(frame.time, events):
+                    self._checkpoint_at = frame.time, time.monotonic()
                     self._uplink.checkpoint(replace(coach.summary(), interrupted=True))
                 self._show(scene.view)
         finally:
             self._tell(coach.finish())
 
     def record(self, name: str, title: str, frames: Iterable[Frame]) -> None:
+        """Record a demonstration until the frames end."""
         for frame in self._watched(frames, Health(state="recording", session=name)):
             self._show(lambda: bare_view(frame, name, title))  # noqa: B023 (called at once)
 
@@ -101,7 +106,19 @@ class Session:
             if self._recorder:
                 self._recorder.close()
 
+    def _is_checkpoint_due(self, now: float, events: list[Event]) -> bool:
+        in_session, on_clock = self._checkpoint_at
+        if now > in_session + _CHECKPOINT_EVERY or any(
+            isinstance(event, Attempt | Step) for event in events
+        ):
+            return True
+        return bool(events) and time.monotonic() > on_clock + _CHECKPOINT_PAUSE
+
     def _tell(self, events: list[Event]) -> None:
+        # The journal gets all of them first: printing fails once the terminal has gone.
+        if self._uplink:
+            for event in events:
+                self._uplink.send(event)
         for event in events:
             for listener in self._listeners:
                 listener(event)

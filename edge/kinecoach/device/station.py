@@ -6,17 +6,20 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import takewhile
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from uuid import uuid4
 
 from kinecoach.coaching.coach import Coach
+from kinecoach.device.learners import KnownLearner, LearnerStore
+from kinecoach.device.lessons import LessonStore
 from kinecoach.device.recorder import Recorder
 from kinecoach.device.session import Outputs, Session
-from kinecoach.device.shelf import Shelf
 from kinecoach.device.stopping import Flag
 from kinecoach.errors import InputError
 from kinecoach.formats.writing import SkeletonCsv
-from kinecoach.lesson.prescription import Prescription
+from kinecoach.learners.names import name_key
+from kinecoach.learners.roster import Roster
 from kinecoach.link.messages import (
     Command,
     Enrol,
@@ -37,15 +40,18 @@ _LONGEST_DEMONSTRATION = 1800.0  # seconds
 
 
 class Station:
+    """A station runs one session or recording at a time, with what its state folder holds."""
+
     def __init__(
         self,
         settings: DeviceSettings,
         source: Source,
-        shelf: Shelf,
         outputs: Outputs,
         uplink: Uplink,
     ) -> None:
-        self._settings, self._source, self._shelf = settings, source, shelf
+        self._settings, self._source, state = settings, source, Path(settings.state)
+        self._lessons, self._learners = LessonStore(state), LearnerStore(state)
+        self._learners.load()
         self._outputs, self._uplink = outputs, uplink
         self._jobs: SimpleQueue[Callable[[Iterable[Frame]], None]] = SimpleQueue()
         self._stop_job: Flag | None = None  # None while idle
@@ -54,25 +60,27 @@ class Station:
 
     @property
     def is_busy(self) -> bool:
+        """This is true while a session or a recording is under way."""
         return self._stop_job is not None
 
     @property
     def choices(self) -> tuple[list[str], list[str]]:
-        """The learners and the lessons to pick from."""
-        learners = {*self._settings.learners, *self._shelf.prescriptions}
-        return sorted(learners, key=str.casefold), sorted(one.name for one in self._shelf.lessons)
+        """These are the learners and the lessons that the screen offers."""
+        names = {name_key(name): name for name in self._settings.learners + self._learners.offered}
+        lessons = sorted(one.name for one in self._lessons.lessons)
+        return [names[key] for key in sorted(names)], lessons
 
     def serve(self, is_stopped: Callable[[], bool]) -> None:
-        """The uplink is started here, and left for the caller to close."""
+        """Work until stopped. The uplink is started here, and left for the caller to close."""
         self._uplink.problem = lambda: self._source.problem
-        self._uplink.start(self._shelf.lessons, self._take)
+        self._uplink.start(self._lessons.lessons, self._take, self._reconcile)
         while not is_stopped():
             with suppress(Empty):
                 self._work(self._jobs.get(timeout=0.1), is_stopped)
         self._commands.shutdown()
 
     def obey(self, command: Command) -> None:
-        """Raises InputError with the reason for a refusal."""
+        """Carry out a command, or raise InputError with the reason for refusing it."""
         with self._obeying:
             if self.is_busy and isinstance(command, Start | Record | Install):
                 raise InputError("a session or a recording is under way; stop it first")
@@ -86,12 +94,17 @@ class Station:
                         raise InputError("nothing is under way")
                     stop.set()
                 case Install():
-                    self._shelf.install(command.lesson)
-                    self._uplink.announce(self._shelf.lessons)
+                    self._lessons.install(command.lesson)
+                    self._uplink.announce(self._lessons.lessons)
                 case Enrol():
-                    self._shelf.prescribe(command.learner, command.prescription)
+                    self._learners.prescribe(command.learner, command.prescription.checked())
                 case Forget():
-                    self._shelf.prescribe(command.learner, None)
+                    self._learners.forget(command.learner)
+
+    def _reconcile(self, roster: Roster) -> None:
+        self._learners.reconcile(roster)
+        if self._lessons.remove(set(roster.deleted_lessons)):
+            self._uplink.announce(self._lessons.lessons)
 
     def _take(self, command: Command) -> None:
         def answer() -> None:
@@ -106,23 +119,24 @@ class Station:
             self._commands.submit(answer)
 
     def _start(self, command: Start) -> None:
-        lesson, learner = self._shelf.lesson(command.lesson), command.learner
-        prescription = command.prescription or self._known_prescription(learner)
-        if learner and command.prescription:
-            with suppress(OSError):  # a full disk keeps nobody from practising
-                self._shelf.prescribe(learner, prescription)
-        name, tracker = uuid4().hex, self._source.tracker()
-        coach = Coach(lesson, name, tracker, learner, prescription, self._settings.language)
+        lesson, known = self._lessons.lesson(command.lesson), self._learner_in(command)
+        name, tracker, learner = uuid4().hex, self._source.tracker(), known.name or None
+        coach = Coach(lesson, name, tracker, learner, known.prescription, self._settings.language)
         layout = SkeletonCsv.for_session(tracker, lesson.task.signals if lesson.task else ())
         opening = Opening(
-            session=uuid4().hex, kind="recording", title=lesson.name, learner=learner, of=name
+            session=uuid4().hex,
+            kind="recording",
+            title=lesson.name,
+            learner=learner,
+            learner_id=known.id,
+            of=name,
         )
 
         def job(frames: Iterable[Frame]) -> None:
             recorder = (
                 Recorder.to_monitor(self._uplink, opening, layout) if command.record else None
             )
-            Session(self._outputs, recorder).coach(coach, frames)
+            Session(self._outputs, recorder).coach(coach, frames, known.id)
 
         self._begin(job)
 
@@ -137,12 +151,14 @@ class Station:
 
         self._begin(job)
 
-    def _known_prescription(self, learner: str | None) -> Prescription | None:
-        """However the name is typed, its limits hold."""
-        typed = (learner or "").strip().casefold()
-        known = self._shelf.prescriptions
-        alike = (one for name, one in known.items() if name.casefold() == typed)
-        return known.get(learner or "") or next(alike, None)
+    def _learner_in(self, command: Start) -> KnownLearner:
+        if not command.learner:
+            return KnownLearner("", local=command.prescription)
+        if command.prescription:
+            # It holds in memory all the same: a full disk keeps nobody from practising.
+            with suppress(OSError, InputError):
+                self._learners.prescribe(command.learner, command.prescription)
+        return self._learners.find(command.learner)
 
     def _begin(self, job: Callable[[Iterable[Frame]], None]) -> None:
         self._stop_job = Flag()

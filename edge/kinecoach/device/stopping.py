@@ -6,12 +6,13 @@ from contextlib import contextmanager
 
 
 class Flag:
-    """Unlike an Event it has no lock, so a signal handler can set it."""
+    """Unlike an Event a flag has no lock, so a signal handler can set it. Call it to read it."""
 
     def __init__(self) -> None:
         self._is_set = False
 
     def set(self, *_: object) -> None:
+        """Set the flag for good."""
         self._is_set = True
 
     def __call__(self) -> bool:
@@ -20,11 +21,12 @@ class Flag:
 
 @contextmanager
 def stop_signals() -> Iterator[Flag]:
-    """Ctrl-C and SIGTERM set the flag."""
-    flag = Flag()
-    handlers = {
-        number: signal.signal(number, flag.set) for number in (signal.SIGINT, signal.SIGTERM)
-    }
+    """Yield a flag that is set by Ctrl-C, by SIGTERM, and when the terminal hangs up."""
+    flag, numbers = Flag(), [signal.SIGINT, signal.SIGTERM]
+    # Under nohup the user has asked to go on without the terminal.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        numbers.append(signal.SIGHUP)
+    handlers = {number: signal.signal(number, flag.set) for number in numbers}
     try:
         yield flag
     finally:

@@ -17,7 +17,7 @@ _log = logging.getLogger(__name__)
 
 
 class Connection:
-    """Callbacks come from the network thread; they must be quick and must not raise."""
+    """A connection calls back from its network thread, so callbacks must be quick and not raise."""
 
     def __init__(
         self, address: BrokerAddress, settings: BrokerSettings | None = None, is_quiet: bool = False
@@ -42,6 +42,8 @@ class Connection:
     def start(
         self, on_connect: Callable[[], object], on_message: Callable[[MQTTMessage], None]
     ) -> None:
+        """Connect in the background, and call `on_connect` on each connection."""
+
         def answered(
             _client: object, _data: object, _flags: object, reason: ReasonCode, _: object
         ) -> None:
@@ -57,7 +59,7 @@ class Connection:
         self.client.loop_start()
 
     def close(self) -> None:
-        """Waits for nothing: the network thread ends by itself, even on a stalled broker."""
+        """Disconnect at once: the network thread ends by itself, even on a stalled broker."""
         self.client.on_connect_fail = None
         self.client.disconnect()
 

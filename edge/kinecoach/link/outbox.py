@@ -52,14 +52,17 @@ def _births(rows: list[StreamRow]) -> list[tuple[float, bool]]:
 
 
 class Outbox:
+    """An outbox is for one thread. It ends any stream that a crash left open."""
+
     def __init__(self, journal: Journal) -> None:
-        self.problem = ""
-        self._journal = journal
+        self.problem = journal.problem
+        self._journal, self._reported = journal, {journal.problem}
         self._streams: dict[str, _Stream] = {}
         self._changed: set[str] = set()
         self._unwritten: dict[tuple[str, int], Message] = {}
-        self._acknowledged: dict[str, int] = {}  # not yet deleted
+        self._acknowledged: dict[str, int] = {}  # to be deleted
         self._finished: list[str] = []
+        self._dropped: set[str] = set()  # streams of which not even memory could hold everything
         self._retry_at = 0.0
         earlier = journal.streams()
         for (row, first), (born, is_dated) in zip(
@@ -76,17 +79,32 @@ class Outbox:
 
     @property
     def backlog(self) -> int:
+        """This many messages have not been acknowledged by a monitor."""
         return sum(one.row.last - one.acknowledged for one in self._streams.values())
 
+    @property
+    def unsaved(self) -> int:
+        """This many messages of the backlog are in no file, and end with this process."""
+        if not self._journal.is_durable:
+            return self.backlog
+        return sum(
+            stream.row.last - stream.acknowledged - len(self._saved(name))
+            for name, stream in self._streams.items()
+            if name in self._changed or name in self._dropped
+        )
+
     def open(self, opening: Opening, closing: bytes) -> None:
+        """Begin a stream, with the message that ends it after a crash."""
         row = StreamRow(opening.session, msgspec.json.encode(opening), time.time(), closing, 0, 0)
         self._streams[row.id] = _Stream(row, time.monotonic())
         self._changed.add(row.id)
 
     def checkpoint(self, stream: str, closing: bytes) -> None:
+        """Replace the message that ends a stream after a crash."""
         self._update(stream, closing=closing)
 
     def add(self, message: Message, is_last: bool) -> None:
+        """Queue the next message of a stream."""
         stream = self._streams[message.stream]
         self._update(
             message.stream, last=message.seq, closing=None if is_last else stream.row.closing
@@ -96,6 +114,7 @@ class Outbox:
         self._forget_stale(stream)
 
     def acknowledge(self, ack: Ack) -> None:
+        """Note what a monitor has stored, and what it wants again."""
         for name, stored in ack.stored.items():
             if (stream := self._streams.get(name)) is None:
                 continue
@@ -106,21 +125,24 @@ class Outbox:
             stored = min(stored, stream.row.last)
             stream.acknowledged = stored if is_missing else max(stored, stream.acknowledged)
             stream.cursor = max(stream.cursor, stream.acknowledged)
-            self._acknowledged[name] = stream.acknowledged
-            if stream.row.closing is None and stream.acknowledged == stream.row.last:
+            # A stream is kept whole until it ends, in case the monitor's database is replaced.
+            is_finished = stream.row.closing is None and stream.acknowledged == stream.row.last
+            if is_finished or self.problem:
+                self._acknowledged[name] = stream.acknowledged
+            if is_finished:
                 del self._streams[name]
                 self._changed.discard(name)
                 self._finished.append(name)
 
     def note_delivered(self) -> None:
-        """The broker has taken all that was sent, so a later run need not send it unasked."""
+        """Note that the broker has taken all that was sent, so no later run sends it unasked."""
         for name, stream in self._streams.items():
             if stream.sent > stream.row.sent:
                 self._update(name, sent=stream.sent)
 
-    def save(self) -> None:
-        """If the journal is full, messages wait in memory and still go out."""
-        if time.monotonic() < self._retry_at:
+    def save(self, is_last_chance: bool = False) -> None:
+        """Write what has changed. If the journal is full, it waits in memory and still goes out."""
+        if time.monotonic() < self._retry_at and not is_last_chance:
             return
         try:
             if self._acknowledged:
@@ -135,20 +157,19 @@ class Outbox:
             if self._changed:
                 rows = [one.row for name, one in self._streams.items() if name in self._changed]
                 self._journal.write(rows, list(self._unwritten.values()))
-                self._changed, self._unwritten, self.problem = set(), {}, ""
+                self._changed, self._unwritten = set(), {}
+                self._note(self._journal.problem)
         except sqlite3.Error as error:
-            if not self.problem:
-                _log.warning("the journal cannot be written (%s); coaching goes on", error)
-            self.problem, self._retry_at = (
-                f"the journal cannot be written: {error}",
-                time.monotonic() + _RETRY,
-            )
+            self._note(f"the journal cannot be written ({error})")
+            self._retry_at = time.monotonic() + _RETRY
             excess = sum(len(one.payload) for one in self._unwritten.values()) - _MOST_UNWRITTEN
             while excess > 0:
-                excess -= len(self._unwritten.pop(next(iter(self._unwritten))).payload)
+                dropped = self._unwritten.pop(next(iter(self._unwritten)))
+                self._dropped.add(dropped.stream)
+                excess -= len(dropped.payload)
 
     def due(self, room: int) -> Iterator[tuple[str, bytes]]:
-        """Up to about `room` (topic leaf, payload); what is happening now goes first."""
+        """Yield up to about `room` topic leaves and payloads; what is happening now goes first."""
         repeats = _REPEAT_WINDOW
         for stream in sorted(self._streams.values(), key=lambda one: not self._forget_stale(one)):
             until = min(stream.row.last, stream.cursor + room)
@@ -171,7 +192,7 @@ class Outbox:
             stream.cursor, stream.sent = until, max(stream.sent, until)
 
     def awaited(self) -> dict[str, int]:
-        """For a Sync: the oldest and the newest streams that were sent and not acknowledged."""
+        """Name the oldest and the newest streams that were sent and not acknowledged."""
         waiting = [
             (n, one.cursor) for n, one in self._streams.items() if one.cursor > one.acknowledged
         ]
@@ -185,6 +206,16 @@ class Outbox:
             lost = {"type": "lost", "session": name, "seq": seq, "t": 0}
             found = written.get(seq) or self._unwritten.get((name, seq))
             yield found or Message(name, seq, "events", msgspec.json.encode(lost))
+
+    def _saved(self, name: str) -> list[Message]:
+        stream = self._streams[name]
+        return self._journal.read(name, stream.acknowledged, stream.row.last)
+
+    def _note(self, problem: str) -> None:
+        if problem and problem not in self._reported:
+            self._reported.add(problem)
+            _log.warning("%s; coaching goes on", problem)
+        self.problem = problem
 
     def _update(self, name: str, **changes: object) -> None:
         stream = self._streams[name]

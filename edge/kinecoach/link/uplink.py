@@ -1,5 +1,6 @@
-"""A device's end of the link. Its methods only leave work for its thread, so none of them waits."""
+"""A device's end of the link. What a session calls only leaves work for the link's thread."""
 
+import logging
 import sqlite3
 import threading
 import time
@@ -18,6 +19,7 @@ from paho.mqtt.enums import MQTTErrorCode
 from kinecoach.errors import InputError
 from kinecoach.events import Event, LessonId, Summary
 from kinecoach.events.live import Live
+from kinecoach.learners.roster import Roster
 from kinecoach.link import messages
 from kinecoach.link.address import topic
 from kinecoach.link.client import Connection
@@ -43,8 +45,10 @@ _encode = msgspec.json.encode
 
 
 class Uplink:
+    """An uplink journals and sends a device's messages, and receives what is meant for it."""
+
     def __init__(self, device: str, journal: Journal, connection: Connection | None) -> None:
-        """With no connection, everything waits in the journal for a later run."""
+        """Prepare the link. With no connection, everything waits in the journal for a later run."""
         self.health: Callable[[], Health] = Health  # these three are called from the link's thread
         self.on_signals: Callable[[messages.Signals], object] = bool
         self.problem: Callable[[], str] = str
@@ -54,15 +58,31 @@ class Uplink:
         self._in_flight: deque[MQTTMessageInfo] = deque()
         self._info = b""
         self._on_command: Callable[[Command], None] | None = None
+        self._on_roster: Callable[[Roster], None] | None = None
+        self._roster = ""  # the digest of the one that was taken over since connecting
+        self._roster_problem, self._has_roster = "", threading.Event()
         self._live: Live | None = None
         self._health_at = self._sync_at = self._live_at = 0.0
         self._deadline: float | None = None
+        self._lost = 0
         self._thread = threading.Thread(target=self._run, daemon=True)
 
+    @property
+    def lost(self) -> int:
+        """After closing, this many messages have reached neither a monitor nor a journal."""
+        return self._lost
+
     def start(
-        self, lessons: list[LessonId], on_command: Callable[[Command], None] | None = None
+        self,
+        lessons: list[LessonId],
+        on_command: Callable[[Command], None] | None = None,
+        on_roster: Callable[[Roster], None] | None = None,
     ) -> None:
-        self._on_command = on_command
+        """Connect, and go on reconnecting. Both callbacks are called from the link's thread.
+
+        With `on_roster`, each connection asks the monitor for its learners.
+        """
+        self._on_command, self._on_roster = on_command, on_roster
         self.announce(lessons)
         self._thread.start()
         if self._connection:
@@ -74,7 +94,16 @@ class Uplink:
                 lambda message: self._work.put(partial(self._receive, message)),
             )
 
+    def wait_for_roster(self, patience: float) -> bool:
+        """Tell whether a roster came within `patience` seconds. A refusing broker ends the wait."""
+        deadline = time.monotonic() + patience
+        while self._connection and not self._connection.problem and time.monotonic() < deadline:
+            if self._has_roster.wait(0.02):
+                break
+        return self._has_roster.is_set()
+
     def announce(self, lessons: list[LessonId]) -> None:
+        """Publish the device's lessons."""
         self._info = _encode(Info(version("kinecoach"), lessons, bool(self._on_command)))
         self._work.put(lambda: self._publish("info", self._info, retain=True))
 
@@ -83,9 +112,11 @@ class Uplink:
         self._work.put(lambda: self._outbox.open(opening, _encode(closing)))
 
     def checkpoint(self, closing: Summary) -> None:
+        """Replace the summary that ends a session after a crash."""
         self._work.put(lambda: self._outbox.checkpoint(closing.session, _encode(closing)))
 
     def send(self, message: Event | Chunk) -> None:
+        """Journal and send the next message of an open stream."""
         if isinstance(message, Chunk):
             leaf, is_last = "upload", message.is_last
         else:
@@ -97,9 +128,11 @@ class Uplink:
         )
 
     def show(self, live: Live) -> None:
+        """Offer the latest picture; one that has not gone out yet is dropped."""
         self._live = live
 
     def reply(self, reply: Reply) -> None:
+        """Answer a command."""
         self._health_at = 0.0  # its state has probably changed
         self._work.put(lambda: self._publish("reply", _encode(reply)))
 
@@ -127,7 +160,8 @@ class Uplink:
             self._outbox.save()  # first, so that a monitor never has what a crash could take back
             if self._connection and self._connection.client.is_connected():
                 self._transmit(self._connection)
-        self._outbox.save()
+        self._outbox.save(is_last_chance=True)
+        self._lost = self._outbox.unsaved
 
     def _transmit(self, connection: Connection) -> None:
         was_waiting = bool(self._in_flight)
@@ -147,9 +181,10 @@ class Uplink:
             self._health_at, health = now + _HEALTH_EVERY, self.health()
             health.backlog, health.problem = (
                 self._outbox.backlog,
-                (self._outbox.problem or self.problem())[:500],
+                (self._outbox.problem or self._roster_problem or self.problem())[:500],
             )
             health = replace(health, instance=self._journal.instance, clock=time.time())
+            health.roster = self._roster if self._on_roster else None
             connection.client.publish(f"{self._prefix}health", _encode(health))
         if now > self._live_at and (live := self._live):
             self._live, self._live_at = None, now + _LIVE_EVERY
@@ -167,12 +202,12 @@ class Uplink:
         self._connection.client.subscribe([(self._prefix + leaf, 1) for leaf in leaves])
         self._publish("status", b"online", retain=True)
         self._publish("info", self._info, retain=True)
-        self._health_at = 0.0
+        self._health_at, self._roster = 0.0, ""
 
     def _receive(self, message: MQTTMessage) -> None:
         if message.retain or len(message.payload) > 2 * messages.LARGEST_LESSON:
             return
-        with suppress(ValueError, RecursionError):  # not ours to answer
+        with suppress(ValueError, RecursionError, InputError):  # not ours to answer
             if message.topic.endswith("/cmd"):
                 self._take_command(bytes(message.payload))
             elif message.topic.endswith("/signals"):
@@ -183,6 +218,20 @@ class Uplink:
                 self._outbox.acknowledge(ack)
                 if self._outbox.backlog < before:
                     self._sync_at = time.monotonic() + _SYNC_AFTER / 4
+                if ack.roster and self._on_roster:
+                    self._take_roster(ack.roster, self._on_roster)
+
+    def _take_roster(self, roster: Roster, on_roster: Callable[[Roster], None]) -> None:
+        """A roster that cannot be kept is not confirmed, so the monitor goes on sending it."""
+        try:
+            on_roster(roster)
+        except (InputError, OSError) as error:
+            if not self._roster_problem:
+                logging.getLogger(__name__).warning("the learners cannot be kept: %s", error)
+            self._roster_problem = f"the learners cannot be kept: {error}"
+        else:
+            self._roster, self._roster_problem, self._health_at = roster.digest, "", 0.0
+        self._has_roster.set()
 
     def _take_command(self, payload: bytes) -> None:
         name = msgspec.json.decode(payload, type=_Identified).id

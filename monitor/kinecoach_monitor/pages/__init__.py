@@ -8,19 +8,20 @@ from starlette.responses import Response
 
 from kinecoach.errors import InputError
 from kinecoach_monitor.pages import api, backups, devices, learners, lessons, sessions
-from kinecoach_monitor.pages.common import Desk, page
+from kinecoach_monitor.pages.common import Services, page
 from kinecoach_monitor.web.guard import Login, SameSiteOnly
 from kinecoach_monitor.web.serving import STATIC
 
 
-def application(desk: Desk, login: Login | None) -> Starlette:
+def application(services: Services, login: Login | None) -> Starlette:
+    """Return the monitor's pages and API, behind the login if there is one."""
     parts = devices, sessions, learners, lessons, backups, api
     app = Starlette(
         routes=[*(route for part in parts for route in part.ROUTES), STATIC],
         middleware=[Middleware(SameSiteOnly, login=login)],
         exception_handlers={InputError: _refuse, HTTPException: _refuse},
     )
-    app.state.desk = desk
+    app.state.services = services
     return app
 
 

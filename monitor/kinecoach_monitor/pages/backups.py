@@ -10,15 +10,16 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from kinecoach_monitor.pages.common import action, attachment, desk_of, file_in, page
-from kinecoach_monitor.store.backup import restore_backup, write_backup
+from kinecoach_monitor.pages.common import action, attachment, file_in, page, services_of
+from kinecoach_monitor.store.backup import write_backup
+from kinecoach_monitor.store.restoring import restore_backup
 
 _LARGEST = 8 << 30  # bytes
 
 
 def _download(request: Request, _: FormData) -> Response:
     file = TemporaryFile()  # noqa: SIM115 (closed once it is sent)
-    write_backup(desk_of(request).database, file)
+    write_backup(services_of(request).database, file)
     file.seek(0)
     return StreamingResponse(
         iter(partial(file.read, 1 << 20), b""),
@@ -29,12 +30,12 @@ def _download(request: Request, _: FormData) -> Response:
 
 
 def _restore(request: Request, form: FormData) -> Response:
-    count = restore_backup(desk_of(request).database, file_in(form, _LARGEST).file)
-    return page(request, "backup.html", restored=count)
+    report = restore_backup(services_of(request).database, file_in(form, _LARGEST).file)
+    return page(request, "backup.html", restored=report.lines())
 
 
 ROUTES = [
-    Route("/backup", lambda request: page(request, "backup.html", restored=None)),
+    Route("/backup", lambda request: page(request, "backup.html", restored=[])),
     action("/backup/download", _download),
     action("/backup/restore", _restore),
 ]

@@ -12,41 +12,49 @@ from starlette.routing import Route
 from kinecoach.coaching.lines import describe
 from kinecoach.coaching.wording import Wording
 from kinecoach.events import Event, Feedback
-from kinecoach.lesson.prescription import Prescription
-from kinecoach.lesson.text import from_text
+from kinecoach.learners.names import tidy
 from kinecoach.link.messages import Install, Record, Start, Stop
 from kinecoach_monitor.fleet import Device
-from kinecoach_monitor.pages.common import Desk, action, desk_of, found, go_to, page, text_in
+from kinecoach_monitor.pages.common import (
+    Services,
+    action,
+    found,
+    go_to,
+    page,
+    services_of,
+    text_in,
+)
 from kinecoach_monitor.store import history, learners
+from kinecoach_monitor.store.prescriptions import prescription_in
 from kinecoach_monitor.web.serving import server_event
 
 _SHOWN = 50  # earlier events of the session
 
 
 def _device_in(request: Request) -> Device:
-    return found(desk_of(request).hub.devices.get(request.path_params["device"]), "device")
+    return found(services_of(request).hub.devices.get(request.path_params["device"]), "device")
 
 
 def _all(request: Request) -> Response:
-    desk = desk_of(request)
-    devices = sorted(desk.hub.devices.values(), key=lambda one: (not one.is_online, one.id))
-    with desk.database.reading() as db:
+    services = services_of(request)
+    devices = sorted(services.hub.devices.values(), key=lambda one: (not one.is_online, one.id))
+    with services.database.reading() as db:
         under_way = (one.health.session for one in devices if one.is_online and one.health.session)
         streams = {name: history.stream_named(db, name) for name in under_way}
     return page(request, "devices.html", devices=devices, streams=streams)
 
 
 def _one(request: Request) -> Response:
-    desk, device = desk_of(request), _device_in(request)
+    services, device = services_of(request), _device_in(request)
     installed = [lesson.name for lesson in device.info.lessons] if device.info else []
-    with desk.database.reading() as db:
+    with services.database.reading() as db:
         stream = history.stream_named(db, device.health.session or "") if device.is_online else None
         return page(
             request,
             "device.html",
             device=device,
             stream=stream,
-            lessons=sorted({*installed, *desk.library.latest()}, key=str.casefold),
+            lessons=sorted({*installed, *services.library.latest()}, key=str.casefold),
             learners=learners.all_learners(db),
             recent=history.find(db, history.Search(device=device.id), limit=5),
             words=Wording(),
@@ -59,14 +67,14 @@ def _line(event: Event, is_history: bool) -> bytes:
     return server_event("line", fields | {"style": "history" if is_history else "cue" * is_cue})
 
 
-def _earlier(desk: Desk, device: Device) -> list[Event]:
-    with desk.database.reading() as db:
+def _earlier(services: Services, device: Device) -> list[Event]:
+    with services.database.reading() as db:
         stream = history.stream_named(db, device.health.session or "")
         return history.events(db, stream.id, stream.stored - _SHOWN) if stream else []
 
 
 async def _stream(request: Request) -> Response:
-    desk, device, loop = desk_of(request), _device_in(request), asyncio.get_running_loop()
+    services, device, loop = services_of(request), _device_in(request), asyncio.get_running_loop()
     waiting: asyncio.Queue[bytes] = asyncio.Queue(1000)
 
     def offer(message: bytes, is_picture: bool) -> None:
@@ -83,10 +91,10 @@ async def _stream(request: Request) -> Response:
             loop.call_soon_threadsafe(offer, message, kind == "live")
 
     async def messages() -> AsyncIterator[bytes]:
-        with desk.hub.watching(device.id, watch):
-            earlier = await asyncio.to_thread(_earlier, desk, device)
+        with services.hub.watching(device.id, watch):
+            earlier = await asyncio.to_thread(_earlier, services, device)
             yield b"retry: 1000\n\n" + b"".join(_line(event, True) for event in earlier)
-            while desk.is_open:
+            while services.is_open:
                 with suppress(TimeoutError):
                     yield await asyncio.wait_for(waiting.get(), 0.5)
 
@@ -95,26 +103,28 @@ async def _stream(request: Request) -> Response:
 
 def _start(request: Request, form: FormData) -> Response:
     """The library's latest version goes to the device first, unless it is there."""
-    desk, device, lesson = desk_of(request), _device_in(request), text_in(form, "lesson")
-    with desk.database.reading() as db:
-        learner = learners.known_as(db, text_in(form, "learner"))
-        text = learners.prescription_text(db, learner)
+    services, device, lesson = services_of(request), _device_in(request), text_in(form, "lesson")
+    with services.database.reading() as db:
+        learner = learners.named(db, name := tidy(text_in(form, "learner")))
+    services.hub.rosters.send([device])
     installed = [one.checksum for one in device.info.lessons] if device.info else []
-    if (entry := desk.library.latest().get(lesson)) and entry.checksum not in installed:
-        desk.hub.command(
-            device.id, Install(lesson=found(desk.library.content(entry.checksum), "lesson"))
+    if (entry := services.library.latest().get(lesson)) and entry.checksum not in installed:
+        services.hub.command(
+            device.id, Install(lesson=found(services.library.content(entry.checksum), "lesson"))
         )
-    prescription = None if text is None else from_text(text, Prescription)
     start = Start(
-        lesson=lesson, learner=learner or None, prescription=prescription, record="record" in form
+        lesson=lesson,
+        learner=learner.name if learner else name or None,
+        prescription=prescription_in(learner.prescription if learner else None),
+        record="record" in form,
     )
-    desk.hub.command(device.id, start)
+    services.hub.command(device.id, start)
     return go_to(f"/devices/{device.id}")
 
 
 def _record(request: Request, form: FormData) -> Response:
     device = _device_in(request)
-    desk_of(request).hub.command(
+    services_of(request).hub.command(
         device.id, Record(title=text_in(form, "title")[:100] or "demonstration")
     )
     return go_to(f"/devices/{device.id}")
@@ -123,7 +133,7 @@ def _record(request: Request, form: FormData) -> Response:
 def _stop(request: Request, _: FormData) -> Response:
     device = _device_in(request)
     was_recording = device.state == "recording"
-    desk_of(request).hub.command(device.id, Stop())
+    services_of(request).hub.command(device.id, Stop())
     return go_to("/lessons" if was_recording else f"/devices/{device.id}")
 
 

@@ -1,43 +1,76 @@
-"""Learners: their progress, their prescriptions, and deleting them."""
+"""Learners: their progress, their prescriptions, and renaming and deleting them."""
 
-from concurrent.futures import ThreadPoolExecutor
-
+from sqlalchemy import Connection
 from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from kinecoach.coaching.lines import printable
 from kinecoach.errors import InputError
-from kinecoach.link.messages import Command, Enrol, Forget
-from kinecoach_monitor.hub import Hub
-from kinecoach_monitor.pages.common import action, csv_file, desk_of, found, page, picture, text_in
+from kinecoach.learners.names import name_key, tidy
+from kinecoach_monitor.pages.common import (
+    action,
+    csv_file,
+    found,
+    page,
+    picture,
+    services_of,
+    text_in,
+)
 from kinecoach_monitor.reports import progress
 from kinecoach_monitor.store import history, learners
+from kinecoach_monitor.store.learners import Record
+
+_RECENT = 5  # sessions on a learner's page
 
 
 def _name_in(request: Request) -> str:
-    return found(learners.tidy(request.query_params.get("name", "")) or None, "learner")
+    return found(tidy(request.query_params.get("name", "")) or None, "learner")
 
 
-def _all(request: Request, deleted: bool = False, missed: list[str] | None = None) -> Response:
-    with desk_of(request).database.reading() as db:
+def _learner_in(request: Request, form: FormData, db: Connection) -> Record | None:
+    """A page's forms carry the id, since the name may be somebody else's by now."""
+    if id := printable(text_in(form, "id")):
+        return found(learners.with_id(db, id), "learner")
+    return learners.named(db, _name_in(request))
+
+
+def _all(request: Request, missed: list[str] | None = None) -> Response:
+    """With `missed`, a learner has just been deleted, and those devices have not heard of it."""
+    services = services_of(request)
+    with services.database.reading() as db:
         known = learners.all_learners(db)
-    return page(request, "learners.html", learners=known, deleted=deleted, missed=missed)
+    left = services.library.of_deleted_learners()
+    return page(request, "learners.html", learners=known, missed=missed, left=left)
+
+
+def _sessions(request: Request, name: str) -> list[history.Stream]:
+    with services_of(request).database.reading() as db:
+        return history.find(db, history.Search(name))
+
+
+def _one(request: Request, name: str = "", done: str = "") -> Response:
+    """`done` says what has just been changed, which the devices are then told."""
+    services, name = services_of(request), name or _name_in(request)
+    with services.database.reading() as db:
+        learner = learners.named(db, name)
+    sessions = _sessions(request, name)
+    movements = progress.by_movement(sessions)
+    return page(
+        request,
+        "learner.html",
+        name=learner.name if learner else name,
+        learner=learner,
+        recent=sessions[:_RECENT],
+        weeks={movement: progress.by_week(points) for movement, points in movements.items()},
+        done=done,
+        missed=services.hub.share_roster() if done else [],
+    )
 
 
 def _points(request: Request) -> dict[str, list[progress.Point]]:
-    with desk_of(request).database.reading() as db:
-        return progress.by_movement(history.find(db, history.Search(_name_in(request))))
-
-
-def _one(request: Request, missed: list[str] | None = None) -> Response:
-    name = _name_in(request)
-    with desk_of(request).database.reading() as db:
-        text = learners.prescription_text(db, name)
-    weeks = {movement: progress.by_week(points) for movement, points in _points(request).items()}
-    return page(
-        request, "learner.html", name=name, weeks=weeks, prescription=text or "", missed=missed
-    )
+    return progress.by_movement(_sessions(request, _name_in(request)))
 
 
 def _chart(request: Request) -> Response:
@@ -50,37 +83,36 @@ def _table(request: Request) -> Response:
 
 
 def _prescribe(request: Request, form: FormData) -> Response:
-    desk, name = desk_of(request), _name_in(request)
-    with desk.database.writing() as db:
-        prescription = learners.prescribe(db, name, text_in(form, "prescription"))
-    return _one(request, _tell_devices(desk.hub, Enrol(learner=name, prescription=prescription)))
+    with services_of(request).database.writing() as db:
+        learner = _learner_in(request, form, db) or learners.add(db, _name_in(request))
+        text, seen = text_in(form, "prescription"), text_in(form, "prescribed")
+        if seen not in ("", repr(learner.prescribed)) and text != learner.prescription:
+            raise InputError(
+                f"the prescription for {learner.name} has been changed since you opened it, so "
+                "nothing was saved; open the learner's page again, and make your change there"
+            )
+        learners.prescribe(db, learner, text)
+    return _one(
+        request, learner.name, "The prescription is saved, and holds from the next session."
+    )
+
+
+def _rename(request: Request, form: FormData) -> Response:
+    services, name = services_of(request), text_in(form, "new_name")
+    with services.database.writing() as db:
+        learners.rename(db, found(_learner_in(request, form, db), "learner"), name)
+    return _one(request, name, "The learner is renamed.")
 
 
 def _delete(request: Request, form: FormData) -> Response:
-    desk, name = desk_of(request), _name_in(request)
-    if learners.tidy(text_in(form, "confirmation")) != name:
-        raise InputError("nothing was deleted: to be sure, type the learner's name exactly")
-    with desk.database.writing() as db:
-        learners.erase_learner(db, name)
-    desk.database.scrub()
-    return _all(request, True, _tell_devices(desk.hub, Forget(learner=name)))
-
-
-def _tell_devices(hub: Hub, command: Command) -> list[str]:
-    """The devices that it did not reach."""
-
-    def is_missed(name: str) -> bool:
-        try:
-            hub.command(name, command)
-        except InputError:
-            return True
-        return False
-
-    names = [one.id for one in hub.devices.values() if one.info is None or one.info.takes_commands]
-    with ThreadPoolExecutor(32) as pool:
-        return [
-            name for name, missed in zip(names, pool.map(is_missed, names), strict=True) if missed
-        ]
+    services = services_of(request)
+    with services.database.writing() as db:
+        learner = found(_learner_in(request, form, db), "learner")
+        if name_key(text_in(form, "confirmation")) != learner.key:
+            raise InputError("nothing was deleted: to be sure, type the learner's name")
+        learners.erase(db, learner)
+    services.database.scrub()
+    return _all(request, services.hub.share_roster())
 
 
 ROUTES = [
@@ -89,5 +121,6 @@ ROUTES = [
     Route("/learner/chart.svg", _chart),
     Route("/learner/progress.csv", _table),
     action("/learner/prescribe", _prescribe),
+    action("/learner/rename", _rename),
     action("/learner/delete", _delete),
 ]

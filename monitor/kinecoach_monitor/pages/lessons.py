@@ -26,29 +26,34 @@ from kinecoach.pictures.svg import workplace_svg
 from kinecoach_monitor.pages.common import (
     action,
     attachment,
-    desk_of,
     file_in,
     found,
     go_to,
     page,
+    services_of,
     text_in,
 )
 from kinecoach_monitor.pages.sessions import stream_in
-from kinecoach_monitor.store import history, learners
+from kinecoach_monitor.store import history
+from kinecoach_monitor.store.erasing import erase_streams
 
 
 def _content(request: Request) -> bytes:
     return found(
-        desk_of(request).library.content(printable(request.path_params["checksum"])), "lesson"
+        services_of(request).library.content(printable(request.path_params["checksum"])), "lesson"
     )
 
 
 def _all(request: Request) -> Response:
-    desk = desk_of(request)
-    with desk.database.reading() as db:
+    services = services_of(request)
+    with services.database.reading() as db:
         recordings = history.find(db, history.Search(), "recording", limit=100)
     return page(
-        request, "lessons.html", lessons=desk.library.latest().values(), recordings=recordings
+        request,
+        "lessons.html",
+        lessons=services.library.latest().values(),
+        recordings=recordings,
+        left=services.library.of_deleted_learners(),
     )
 
 
@@ -65,7 +70,11 @@ def _one(request: Request, sent_to: str | None = None) -> Response:
         workplace=lesson.task and workplace_svg(*workplace_of(lesson)),
         problems=problems_of(lesson),
         plan=plan_as_text(lesson.plan),
-        versions=[one for one in desk_of(request).library.versions() if one.name == lesson.name],
+        versions=[
+            one
+            for one in services_of(request).library.versions()
+            if one.name == printable(lesson.name)
+        ],
         sent_to=sent_to,
     )
 
@@ -77,33 +86,44 @@ def _download(request: Request) -> Response:
 
 def _upload(request: Request, form: FormData) -> Response:
     lesson = lesson_in(file_in(form, LARGEST_LESSON).file.read())
-    return go_to(f"/lessons/{desk_of(request).library.add(lesson)}")
+    checksum = services_of(request).library.add(lesson, replace="replace" in form)
+    return go_to(f"/lessons/{checksum}")
 
 
 def _edit(request: Request, form: FormData) -> Response:
     lesson = with_plan(lesson_in(_content(request)), from_text(text_in(form, "plan"), Plan))
-    return go_to(f"/lessons/{desk_of(request).library.add(lesson)}")
+    edited = request.path_params["checksum"]
+    checksum = services_of(request).library.edit(lesson, edited, text_in(form, "latest") or edited)
+    return go_to(f"/lessons/{checksum}")
+
+
+def _delete(request: Request, form: FormData) -> Response:
+    """The form names each version, so none goes that the coach has not seen."""
+    services = services_of(request)
+    services.library.erase([printable(str(one)) for one in form.getlist("checksum")])
+    services.hub.share_roster()
+    return go_to("/lessons")
 
 
 def _send(request: Request, form: FormData) -> Response:
-    desk_of(request).hub.command(
+    services_of(request).hub.command(
         device := text_in(form, "device"), Install(lesson=_content(request))
     )
     return _one(request, sent_to=device)
 
 
 def _recording(request: Request) -> Response:
-    with desk_of(request).database.reading() as db:
+    with services_of(request).database.reading() as db:
         stream = stream_in(request, db, "recording")
         text = history.recording_text(db, stream.id)
     return Response(text, media_type="text/csv", headers=attachment(f"{stream.title}.csv"))
 
 
 def _teach(request: Request, form: FormData) -> Response:
-    desk, name = desk_of(request), text_in(form, "name")
-    with desk.database.reading() as db, TemporaryDirectory() as folder:
+    services, name = services_of(request), text_in(form, "name")
+    with services.database.reading() as db, TemporaryDirectory() as folder:
         stream = stream_in(request, db, "recording")
-        if not stream.is_complete:
+        if not stream.has_arrived:
             raise InputError("the recording is still arriving; try again in a moment")
         path = Path(folder, "recording.csv")
         path.write_text(history.recording_text(db, stream.id), encoding="utf-8")
@@ -119,20 +139,22 @@ def _teach(request: Request, form: FormData) -> Response:
         lesson = lesson_of_poses(
             name, take, marks, any_order="any_order" in form, either_side="either_side" in form
         )
-    return go_to(f"/lessons/{desk.library.add(lesson)}")
+    checksum = services.library.add(lesson, stream, replace="replace" in form)
+    return go_to(f"/lessons/{checksum}")
 
 
 def _discard(request: Request, _: FormData) -> Response:
-    desk = desk_of(request)
-    with desk.database.writing() as db:
-        learners.erase_streams(db, [stream_in(request, db, "recording").id])
-    desk.database.scrub()
+    services = services_of(request)
+    with services.database.writing() as db:
+        erase_streams(db, [stream_in(request, db, "recording").id])
+    services.database.scrub()
     return go_to("/lessons")
 
 
 ROUTES = [
     Route("/lessons", _all),
     action("/lessons/upload", _upload),
+    action("/lessons/delete", _delete),
     Route("/lessons/{checksum}", _one),
     Route("/lessons/{checksum}/file", _download),
     action("/lessons/{checksum}/edit", _edit),

@@ -14,11 +14,11 @@ from kinecoach_monitor.pages.common import (
     action,
     attachment,
     csv_file,
-    desk_of,
     found,
     go_to,
     page,
     picture,
+    services_of,
     text_in,
 )
 from kinecoach_monitor.reports import Session, charts, report_page, tables
@@ -29,6 +29,7 @@ _PAGE = 50
 
 
 def search_in(request: Request) -> Search:
+    """Return the search that a request's query asks for."""
     asked = request.query_params
     try:
         since, until = (
@@ -38,18 +39,18 @@ def search_in(request: Request) -> Search:
         raise InputError("a date is written as 2027-01-31") from None
     if any(day and not 1970 < day.year < 3000 for day in (since, until)):
         raise InputError("that date is too far away")
-    learner, lesson, device = (
-        printable(asked.get(key, "")) for key in ("learner", "lesson", "device")
-    )
-    return Search(learner, lesson, device, since, until)
+    lesson, device = (printable(asked.get(key, "")) for key in ("lesson", "device"))
+    return Search(asked.get("learner", ""), lesson, device, since, until)
 
 
 def stream_in(request: Request, db: Connection, kind: str = "session") -> Stream:
+    """Return the stream that a request's path names, or answer 404."""
     stream = history.stream_named(db, printable(request.path_params["stream"]))
     return found(stream if stream and stream.kind == kind else None, kind)
 
 
 def described(stream: Stream) -> dict[str, object]:
+    """Return a session's fields for the API and the CSV file."""
     brief = stream.brief
     return {
         "session": stream.id,
@@ -64,13 +65,18 @@ def described(stream: Stream) -> dict[str, object]:
         "events": stream.stored,
         "complete": stream.is_complete,
         "interrupted": bool(brief and brief.is_interrupted),
+        "lost": stream.lost,
+        "learner_id": stream.learner_id,
+        "prescription": brief and brief.prescription,
+        "limits_passed": brief and ". ".join(brief.limits_passed),
+        "limits_unwatched": brief and ". ".join(brief.limits_unwatched),
     }
 
 
 def _all(request: Request) -> Response:
     skip = request.query_params.get("skip", "")
     skipped = int(skip) if skip.isdecimal() and len(skip) < 9 else 0
-    with desk_of(request).database.reading() as db:
+    with services_of(request).database.reading() as db:
         sessions = history.find(db, search_in(request), limit=_PAGE + 1, skip=skipped)
         older = request.url.include_query_params(skip=skipped + _PAGE).query
         return page(
@@ -84,7 +90,7 @@ def _all(request: Request) -> Response:
 
 
 def _all_as_csv(request: Request) -> Response:
-    with desk_of(request).database.reading() as db:
+    with services_of(request).database.reading() as db:
         rows = [described(one) for one in history.find(db, search_in(request))]
     return csv_file(
         "sessions.csv", [[*rows[0]], *([*row.values()] for row in rows)] if rows else []
@@ -92,14 +98,14 @@ def _all_as_csv(request: Request) -> Response:
 
 
 def _loaded(request: Request) -> tuple[Stream, Session]:
-    with desk_of(request).database.reading() as db:
+    with services_of(request).database.reading() as db:
         stream = stream_in(request, db)
         return stream, Session(stream.id, history.events(db, stream.id))
 
 
 def _one(request: Request) -> Response:
     stream, session = _loaded(request)
-    with desk_of(request).database.reading() as db:
+    with services_of(request).database.reading() as db:
         known, recording = learners.all_learners(db), history.recording_of(db, stream.id)
     return page(
         request, "session.html", stream=stream, session=session, learners=known, recording=recording
@@ -129,11 +135,9 @@ def _report(request: Request) -> Response:
 
 
 def _move(request: Request, form: FormData) -> Response:
-    with desk_of(request).database.writing() as db:
-        stream = stream_in(request, db)
-        learners.move_session(
-            db, stream.id, learners.known_as(db, text_in(form, "learner")) or None
-        )
+    with services_of(request).database.writing() as db:
+        stream, name = stream_in(request, db), text_in(form, "learner")
+        learners.move_session(db, stream.id, learners.named_or_new(db, name) if name else None)
     return go_to(f"/sessions/{stream.id}")
 
 

@@ -2,30 +2,39 @@
 
 from msgspec import Struct
 
+from kinecoach.coaching.prescribed import limit_review, prescription_in_words
 from kinecoach.events import Summary
 
 _OF_A_CYCLE = ("left_knee_flexion", "right_knee_flexion", "left_hip_flexion", "right_hip_flexion")
 
 
 class MovementBrief(Struct):
+    """This sums up one pose, rhythm or skill in one session."""
+
     count: int
     score: float
-    angles: dict[
-        str, float
-    ]  # degrees: at the fullest moment, or a cycle's peak; the main ones first
+    # Degrees at the fullest moment, or at a cycle's peak; the main angles come first.
+    angles: dict[str, float]
 
 
 class Brief(Struct):
+    """A brief is stored with each session, so that no list has to read its messages."""
+
     seconds: float
     is_interrupted: bool = False
     movements: dict[str, MovementBrief] = {}
+    prescription: str = ""  # this and the rest are in words
+    limits_passed: list[str] = []
+    limits_unwatched: list[str] = []
 
     @property
     def count(self) -> int:
+        """This is the number of repetitions of all movements."""
         return sum(one.count for one in self.movements.values())
 
     @property
     def score(self) -> float | None:
+        """This is the mean score of all repetitions, if there were any."""
         total = sum(one.count * one.score for one in self.movements.values())
         return total / self.count if self.count else None
 
@@ -36,6 +45,7 @@ def _rank(angle: str) -> tuple[bool, bool, bool]:
 
 
 def brief_of(summary: Summary) -> Brief:
+    """Take from a summary what lists and charts need."""
     movements = {}
     for name, pose in summary.poses.items():
         if pose.mean_score is not None:
@@ -54,4 +64,5 @@ def brief_of(summary: Summary) -> Brief:
             movements[f"{summary.lesson.name}: {name}"] = MovementBrief(
                 skill.met, round(score, 2), {}
             )
-    return Brief(summary.t, summary.interrupted, movements)
+    words, limits = prescription_in_words(summary), limit_review(summary)
+    return Brief(summary.t, summary.interrupted, movements, words, limits.passed, limits.unwatched)

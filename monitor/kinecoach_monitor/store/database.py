@@ -17,15 +17,21 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from kinecoach.errors import InputError
 from kinecoach.link.address import is_loopback
+from kinecoach_monitor.store.schema import METADATA
+from kinecoach_monitor.store.settling import settle_unbriefed
+
+_WRITER = 0x6B696E65  # the number of the lock that PostgreSQL's writers take turns on
 
 
 class Database:
+    """A database is SQLite's or PostgreSQL's, behind the same transactions."""
+
     def __init__(self, engine: Engine) -> None:
         self._engine, self._writer = engine, threading.Lock()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """One consistent view."""
+        """Yield one consistent view."""
         with self._engine.connect() as connection:
             if connection.dialect.name == "sqlite":
                 connection.exec_driver_sql("BEGIN")
@@ -35,27 +41,33 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """One transaction; they take turns, so that none sees another half done."""
+        """Yield a transaction. They take turns, so that none sees another half done."""
         with self._writer, self._engine.begin() as connection:
             if connection.dialect.name == "sqlite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:  # a restore can be another process
+                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITER})")
             yield connection
 
     def scrub(self) -> None:
-        """After a deletion: SQLite's log would otherwise keep the old pages for a while."""
+        """Drop the old copies of deleted rows, which either database would keep for a while."""
         with self._writer, self._engine.connect() as connection:
             if connection.dialect.name == "sqlite":
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            else:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
+                connection.exec_driver_sql("ROLLBACK")  # the pool's ping has begun a transaction
+                connection.exec_driver_sql(f"VACUUM {', '.join(METADATA.tables)}")
 
 
 def insert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
-    """An INSERT that can say what to do on a conflict."""
+    """Return an INSERT that can say what to do on a conflict."""
     return (sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert)(table)
 
 
 @contextmanager
 def opened(place: str, must_exist: bool = False) -> Iterator[Database]:
-    """`place` is a file for SQLite, or a postgresql:// address."""
+    """Open and migrate the database at `place`: a file for SQLite, or a postgresql:// address."""
     engine = _postgres(place) if "://" in place else _sqlite(Path(place), must_exist)
     shown = engine.url.database if engine.dialect.name == "sqlite" else engine.url.set(query={})
     try:
@@ -66,6 +78,7 @@ def opened(place: str, must_exist: bool = False) -> Iterator[Database]:
             with database.writing() as connection:
                 settings.attributes["connection"] = connection
                 command.upgrade(settings, "head")
+                settle_unbriefed(connection)
         except CommandError as error:
             raise InputError(f"{shown} is the database of a newer kinecoach") from error
         except DBAPIError as error:

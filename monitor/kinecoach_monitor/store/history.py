@@ -9,36 +9,49 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import Connection, Row, Select, select
 
-from kinecoach.events import AnyEvent, Event
+from kinecoach.events import AnyEvent, Event, Summary
+from kinecoach.learners.names import name_key
 from kinecoach.link.messages import Chunk
 from kinecoach_monitor.store.brief import Brief
-from kinecoach_monitor.store.schema import messages, streams
+from kinecoach_monitor.store.interrupted import completed
+from kinecoach_monitor.store.schema import learners, messages, streams
 
 _EVENT: msgspec.json.Decoder[Event] = msgspec.json.Decoder(AnyEvent)
 _BRIEF = msgspec.json.Decoder(Brief)
 
 
 class Stream(NamedTuple):
+    """A stream is a session or a recording; `schema.streams` explains the fields."""
+
     id: str
     device: str
     kind: str
     started: float
     title: str
     checksum: str
-    learner: str | None
+    learner: str | None  # the name
+    learner_id: str | None
+    is_moved: bool
     shows: str | None
     stored: int
+    lost: int
     last: int | None
     brief: Brief | None
 
     @property
-    def is_complete(self) -> bool:
+    def has_arrived(self) -> bool:
+        """This is true once the device has sent all that it ever will."""
         return self.last is not None and self.stored >= self.last
+
+    @property
+    def is_complete(self) -> bool:
+        """This is true if the stream has arrived, and none of its messages is lost."""
+        return self.has_arrived and not self.lost
 
 
 @dataclass(frozen=True)
 class Search:
-    """An empty field matches everything. Days are the monitor's, and inclusive."""
+    """In a search, an empty field matches everything. Days are the monitor's, and inclusive."""
 
     learner: str = ""
     lesson: str = ""
@@ -50,10 +63,10 @@ class Search:
 def find(
     db: Connection, search: Search, kind: str = "session", limit: int | None = None, skip: int = 0
 ) -> list[Stream]:
-    """The latest first."""
+    """Return the streams that match, the latest first."""
     query = _listing().where(streams.c.kind == kind)
     for column, wanted in (
-        (streams.c.learner, search.learner),
+        (learners.c.key, name_key(search.learner)),
         (streams.c.title, search.lesson),
         (streams.c.device, search.device),
     ):
@@ -67,37 +80,57 @@ def find(
 
 
 def stream_named(db: Connection, name: str) -> Stream | None:
+    """Return the stream that has this id."""
     return next(map(_stream, db.execute(_listing().where(streams.c.id == name))), None)
 
 
 def recording_of(db: Connection, session: str) -> Stream | None:
+    """Return the recording that shows a session, if one was kept."""
     return next(map(_stream, db.execute(_listing().where(streams.c.shows == session))), None)
 
 
 def lesson_names(db: Connection) -> list[str]:
+    """Return the name of every lesson that a stored session used."""
     query = select(streams.c.title).where(streams.c.kind == "session").distinct()
     return sorted(filter(None, db.scalars(query)), key=str.casefold)
 
 
 def bodies(db: Connection, name: str, after: int = 0) -> Iterator[str]:
+    """Yield a stream's messages beyond the seq `after`, as they are stored."""
     wanted = (messages.c.stream == name) & (messages.c.seq > after)
     query = select(messages.c.body).where(wanted).order_by(messages.c.seq)
     return iter(db.scalars(query))
 
 
 def events(db: Connection, session: str, after: int = 0) -> list[Event]:
-    return [event for body in bodies(db, session, after) if (event := event_in(body))]
+    """Return a session's events beyond the seq `after`, with an interrupted summary completed."""
+    found = [event for body in bodies(db, session, after) if (event := event_in(body))]
+    return [
+        completed(one, found) if isinstance(one, Summary) and one.interrupted else one
+        for one in found
+    ]
+
+
+def events_as_json(db: Connection, session: Stream) -> list[str]:
+    """Return a session's messages as they came, except that an interrupted summary is completed."""
+    found = list(bodies(db, session.id))
+    if session.brief and session.brief.is_interrupted:
+        summary = next(reversed(events(db, session.id)), None)
+        if isinstance(summary, Summary) and isinstance(event_in(found[-1]), Summary):
+            fields = msgspec.json.decode(found[-1]) | msgspec.to_builtins(summary)
+            found[-1] = msgspec.json.encode(fields).decode()
+    return found
 
 
 def event_in(body: str) -> Event | None:
-    """None for one that this version cannot read."""
+    """Decode an event, or return None for one that this version cannot read."""
     with suppress(msgspec.ValidationError):
         return _EVENT.decode(body)
     return None
 
 
 def recording_text(db: Connection, name: str) -> str:
-    """Chunks that a full disk has cost are a gap in time."""
+    """Return a recording as skeleton CSV, in which lost chunks are a gap in time."""
     texts = []
     for body in bodies(db, name):
         with suppress(msgspec.ValidationError):
@@ -106,7 +139,10 @@ def recording_text(db: Connection, name: str) -> str:
 
 
 def _listing() -> Select[Any]:
-    return select(*(streams.c[field] for field in Stream._fields))
+    columns = (learners.c.name if one == "learner" else streams.c[one] for one in Stream._fields)
+    return select(*columns).select_from(
+        streams.outerjoin(learners, streams.c.learner_id == learners.c.id)
+    )
 
 
 def _stream(row: Row[Any]) -> Stream:

@@ -21,14 +21,15 @@ streams = Table(
     Column("started", Double, nullable=False),  # by the monitor's clock
     Column("title", Text, nullable=False),  # the lesson's or demonstration's name
     Column("checksum", Text, nullable=False),
-    Column("learner", Text),
+    Column("learner_id", Text),
     Column("is_moved", Boolean, nullable=False),  # the coach chose the learner
     Column("shows", Text),  # for a recording, its session
     Column("stored", Integer, nullable=False),  # the highest unbroken seq
+    Column("lost", Integer, nullable=False, server_default="0"),  # messages that are holes
     Column("last", Integer),  # the seq that ends it, once that has come
     Column("brief", Text),  # JSON: the summary's few numbers that lists and charts need
     Index("streams_by_time", "kind", "started"),
-    Index("streams_by_learner", "learner", "started"),
+    Index("streams_by_learner", "learner_id", "started"),
     Index("streams_by_title", "title", "started"),
     Index("streams_by_device", "device", "started"),
     Index("streams_by_shown", "shows"),
@@ -49,16 +50,31 @@ lessons = Table(
     Column("name", Text, nullable=False),
     Column("added", Double, nullable=False),
     Column("content", LargeBinary, nullable=False),
+    Column("source", Text),  # the recording that it was taught from
+    Column("taught_by", Text),  # the learner in that recording, who may have been deleted since
 )
 
-prescriptions = Table(
-    "prescriptions",
+learners = Table(
+    "learners",
     METADATA,
-    Column("learner", Text, primary_key=True),
-    Column("text", Text, nullable=False),  # TOML
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("key", Text, nullable=False, unique=True),  # what all spellings of the name share
+    Column("created", Double, nullable=False),
+    Column("prescription", Text),  # TOML
+    Column("prescribed", Double, nullable=False),  # when that was saved; 0 if that is not known
 )
 
-# What was deleted, so that no replay or backup brings it back: streams' ids, and names' hashes.
+# Learners' former ids and the hashes of their former names, as in `kinecoach.learners.roster`.
+aliases = Table(
+    "aliases",
+    METADATA,
+    Column("key", Text, primary_key=True),
+    Column("until", Double, primary_key=True),
+    Column("learner", Text),  # none if they were deleted
+)
+
+# The streams and lessons that were deleted, so that no replay or backup brings them back.
 erased = Table(
     "erased",
     METADATA,

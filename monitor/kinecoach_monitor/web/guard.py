@@ -18,6 +18,8 @@ _POLICY = (
 
 
 class Login(NamedTuple):
+    """A login is a user name with its password."""
+
     username: str
     password: str
 

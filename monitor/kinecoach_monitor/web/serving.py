@@ -19,7 +19,7 @@ STATIC = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static
 
 
 def server_event(kind: str, content: object) -> bytes:
-    """For a browser's EventSource."""
+    """Encode one message for a browser's EventSource."""
     return b"event: %s\ndata: %s\n\n" % (kind.encode(), msgspec.json.encode(content))
 
 

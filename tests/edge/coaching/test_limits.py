@@ -3,11 +3,11 @@
 import msgspec
 import numpy as np
 import pytest
+from kinecoach.device.shelf import Shelf
 
 from harness.sessions import coached
 from kinecoach.coaching.coach import Coach
 from kinecoach.coaching.lines import describe
-from kinecoach.device.shelf import Shelf
 from kinecoach.events import Feedback, Summary
 from kinecoach.lesson.file import save_lesson
 from kinecoach.lesson.prescription import Limit, Prescription

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from kinecoach.device.shelf import Shelf
 from msgspec.structs import replace
 
 from harness.sessions import coached
-from kinecoach.device.shelf import Shelf
 from kinecoach.events import Attempt, Cycle, Feedback, Step
 from kinecoach.lesson.file import lesson_bytes, lesson_in, load_lesson, save_lesson
 from kinecoach.sources.simulated import SimulatedLearner
