@@ -30,6 +30,7 @@ class LoginCheck(BaseAuthPlugin):  # type: ignore[misc]  # amqtt has no types
 
     async def authenticate(self, *, session: Session) -> bool:
         """Tell whether the client may connect."""
+        session.is_anonymous = True  # or amqtt would queue without end for one that has left
         logins, given = self.config.logins, f"{session.username}\0{session.password or ''}".encode()
         return not logins or any(compare_digest(given, "\0".join(one).encode()) for one in logins)
 

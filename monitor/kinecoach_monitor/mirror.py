@@ -26,7 +26,7 @@ _REFRESH = 1 / 60  # seconds
 
 
 class Mirror:
-    """The frame loop only leaves its latest picture here; a slow browser skips some."""
+    """The frame loop only leaves its latest picture in a mirror; a slow browser skips some."""
 
     def __init__(self, language: str, station: Station | None = None) -> None:
         """Prepare the page. With a station, a learner can start a session from it."""

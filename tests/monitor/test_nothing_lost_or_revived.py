@@ -8,6 +8,7 @@ import io
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from pathlib import Path
 from random import Random
 from unicodedata import normalize
 
@@ -56,9 +57,13 @@ class Device:
 class Practice:
     def __init__(self, seed, new_database, folder, stack):
         self.random, self.people, self.backups, self.count = Random(seed), [], [], 0
-        self._open = lambda: stack.enter_context(opened(new_database()))
-        self.database = self._open()
+        self._new_database, self._stack = new_database, stack
+        self.open()
         self.devices = [Device(folder / name) for name in ("one", "two")]
+
+    def open(self):
+        self.place = self._new_database()
+        self.database = self._stack.enter_context(opened(self.place))
 
     def typed(self, name):
         cased = self.random.choice([str, str.lower, str.upper])(name)
@@ -84,11 +89,13 @@ class Practice:
         if name := self.free_name():
             with self.database.writing() as db:
                 learners.rename(db, learners.named(db, self.typed(person.name)), name)
+            self.database.scrub()
             person.name = name
 
     def delete(self, person):
         with self.database.writing() as db:
             learners.erase(db, learners.named(db, self.typed(person.name)))
+        self.database.scrub()
         self.people.remove(person)
 
     def practise(self, person):
@@ -121,7 +128,7 @@ class Practice:
 
     def move_house(self, _):
         self.back_up(_)
-        self.database = self._open()
+        self.open()
         restore_backup(self.database, io.BytesIO(self.backups[-1]))
 
     def connect(self, device):
@@ -155,13 +162,14 @@ class Practice:
         assert {one.id: one.learner_id for one in stored} == {
             session: one.id for one in self.people for session in one.sessions - waiting
         }
-        for device in (one for one in self.devices if one.is_online):
+        online = [one for one in self.devices if one.is_online]
+        for name in set(NAMES) - {one.name for one in self.people}:
+            assert files_with(name, Path(self.place), *(one.state for one in online)) == []
+        for device in online:
             assert sorted(device.learners.offered) == sorted(one.name for one in self.people)
             for person in self.people:
                 held = device.learners.find(self.typed(person.name)).prescription
                 assert held.limits["knee_flexion"].max == person.limit
-            for name in set(NAMES) - {one.name for one in self.people}:
-                assert files_with(name, device.state) == []
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -255,3 +255,13 @@ def test_a_summary_of_the_first_moment_is_completed_from_the_events(database, mo
     assert f"{right.count} {'attempts' if movement == 'squat' else 'cycles'}" in report_page(
         "cut", [Session("a", events)]
     )
+
+
+def test_absurd_numbers_do_not_stop_the_store(database):
+    opening, *items = session("a", None)
+    messages = [msgspec.json.decode(item.body) for item in items]
+    messages[-1]["poses"]["squat"]["attempts"], messages[-1]["interrupted"] = 0, True
+    store(database, [opening, *(numbered(one | {"score": 1e308}) for one in messages)])
+    with database.reading() as db:
+        assert history.stream_named(db, "a").is_complete
+        assert len(history.events(db, "a")) == len(items)

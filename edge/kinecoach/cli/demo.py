@@ -1,3 +1,5 @@
+"""The `demo` command, which runs a monitor and three simulated devices in one process."""
+
 import sys
 import threading
 import time

@@ -1,3 +1,5 @@
+"""The `monitor` command, with `backup` and `restore`."""
+
 import time
 from contextlib import ExitStack
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""The `serve` command, which is a device's long-running form."""
+
 from contextlib import ExitStack
 from pathlib import Path
 

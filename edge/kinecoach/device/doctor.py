@@ -31,6 +31,8 @@ _LEAST_RATE, _GOOD_RATE = 10, 25  # frames a second
 
 
 class Finding(NamedTuple):
+    """A finding says how one part of the device is, and what to do if it is not well."""
+
     subject: str
     state: Literal["ok", "note", "FAIL"]
     text: str
@@ -38,7 +40,7 @@ class Finding(NamedTuple):
 
 
 def examine(settings: Settings, broker: str | None, root: Path = Path("/")) -> Iterator[Finding]:
-    """`root` is where /sys and /dev are."""
+    """Check all that these settings need. `root` is where /sys and /dev are."""
     source, camera = settings.device.source, settings.camera
     if source == "kinect":
         yield from libraries(camera)
@@ -54,6 +56,7 @@ def examine(settings: Settings, broker: str | None, root: Path = Path("/")) -> I
 
 
 def libraries(camera: CameraSettings) -> Iterator[Finding]:
+    """Check that the Kinect's libraries load."""
     k4a = camera.k4a_library or "libk4a.so.1.4"
     yield _either(
         "libk4a", _loads(k4a), k4a, "install Microsoft's libk4a1.4, or set k4a_library to Orbbec's"
@@ -72,6 +75,7 @@ def libraries(camera: CameraSettings) -> Iterator[Finding]:
 
 
 def usb(root: Path) -> Iterator[Finding]:
+    """Check that a depth camera is plugged in and can be used."""
     places = [path.parent for path in root.glob("sys/bus/usb/devices/*/idProduct")]
     ids = {place: (_text(place / "idVendor"), _text(place / "idProduct")) for place in places}
     products = {product for vendor, product in ids.values() if vendor == _MICROSOFT}
@@ -124,7 +128,7 @@ def usb(root: Path) -> Iterator[Finding]:
 
 
 def display(root: Path) -> Iterator[Finding]:
-    """The depth engine draws on an X display, even with no screen attached."""
+    """Check the X display that the depth engine draws on, even with no screen attached."""
     if not os.environ.get("DISPLAY"):
         remedy = "enable kinecoach-display.service, which needs no login, and set DISPLAY=:7"
         yield Finding(
@@ -153,6 +157,7 @@ def display(root: Path) -> Iterator[Finding]:
 
 
 def video_tracker(camera: CameraSettings, is_needed: bool) -> Finding:
+    """Check that the video tracker's models are there."""
     is_there = all(Path(camera.tracker_folder, name).is_file() for name in (DETECTOR, LANDMARKER))
     remedy = "install the video extra, and run `kinecoach export tracker`"
     thing = f"the video tracker in {camera.tracker_folder}"
@@ -160,6 +165,7 @@ def video_tracker(camera: CameraSettings, is_needed: bool) -> Finding:
 
 
 def speed(source: str, camera: CameraSettings) -> Finding:
+    """Start the camera, and measure how many frames a second it tracks."""
     times, tracker = [], ""
     try:
         with closing(sights(source, camera)) as seen:  # type: ignore[type-var]
@@ -183,6 +189,7 @@ def speed(source: str, camera: CameraSettings) -> Finding:
 
 
 def sound(root: Path) -> Iterator[Finding]:
+    """Check that tones and speech can be played."""
     has_card = sys.platform != "linux" or any(root.glob("dev/snd/pcm*p"))
     has_player, has_speech = bool(find_player()), bool(shutil.which("espeak-ng"))
     for subject, is_there, thing, remedy in (
@@ -194,6 +201,7 @@ def sound(root: Path) -> Iterator[Finding]:
 
 
 def disk(state: Path, megabytes: float) -> Finding:
+    """Check that the state folder can be written, and has room for the journal."""
     place = next(path for path in (state.absolute(), *state.absolute().parents) if path.exists())
     free = shutil.disk_usage(place).free / 1e6
     if not os.access(place, os.W_OK):
@@ -208,6 +216,7 @@ def disk(state: Path, megabytes: float) -> Finding:
 
 
 def clock() -> Finding:
+    """Check that the clock is right enough for TLS."""
     now = datetime.now(UTC)
     if now < _WRITTEN:
         return Finding(
@@ -220,6 +229,7 @@ def clock() -> Finding:
 
 
 def connection(settings: Settings, broker: str | None) -> Finding:
+    """Check that the broker can be reached and accepts this device."""
     if not broker:
         return Finding(
             "broker", "note", "none is set", "set `url` under [broker], to reach a monitor"

@@ -20,8 +20,10 @@ _SYNC_EVERY = 10  # batches, which is what a power cut can cost
 
 
 class Recorder:
+    """A recorder turns frames into lines of CSV, and writes them from a thread of its own."""
+
     def __init__(self, write: Callable[[str, bool], None], layout: SkeletonCsv) -> None:
-        """`write` takes some lines, and whether they are the last."""
+        """Start the thread. `write` takes some lines, and whether they are the last."""
         self.has_failed = False
         self._write, self._layout = write, layout
         self._frames: SimpleQueue[Frame | None] = SimpleQueue()
@@ -48,6 +50,7 @@ class Recorder:
 
     @classmethod
     def to_monitor(cls, uplink: Uplink, opening: Opening, layout: SkeletonCsv) -> Self:
+        """Return a recorder that sends its lines to the monitor, through the journal."""
         name, numbers = opening.session, count(1)
         uplink.open(opening, Chunk(session=name, is_last=True))
         return cls(
@@ -58,10 +61,12 @@ class Recorder:
         )
 
     def add(self, frame: Frame) -> None:
+        """Queue a frame, without waiting."""
         if not self.has_failed:
             self._frames.put(frame)
 
     def close(self) -> None:
+        """Write what is still queued, and wait until that is done."""
         self._frames.put(None)
         self._thread.join()
 

@@ -8,7 +8,10 @@ from contextlib import suppress
 
 
 def with_heartbeat(is_stopped: Callable[[], bool]) -> Callable[[], bool]:
-    """The idle loop and the frame loop ask whether to stop, so a hang in either ends the beat."""
+    """Return `is_stopped` with a heartbeat added, if systemd listens for one.
+
+    The idle loop and the frame loop both call it, so a hang in either ends the beat.
+    """
     address, due = os.environ.get("NOTIFY_SOCKET"), 0.0
     if not address:
         return is_stopped

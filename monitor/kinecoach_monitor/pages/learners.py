@@ -101,6 +101,7 @@ def _rename(request: Request, form: FormData) -> Response:
     services, name = services_of(request), text_in(form, "new_name")
     with services.database.writing() as db:
         learners.rename(db, found(_learner_in(request, form, db), "learner"), name)
+    services.database.scrub()
     return _one(request, name, "The learner is renamed.")
 
 

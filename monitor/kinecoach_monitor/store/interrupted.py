@@ -18,6 +18,13 @@ from kinecoach.events.summary import LimitSummary, PoseSummary
 
 def completed(summary: Summary, events: list[Event]) -> Summary:
     """Return the summary, brought up to the session's events wherever they hold more."""
+    try:
+        return _completed(summary, events)
+    except OverflowError:  # no device sends such numbers, but any client can
+        return summary
+
+
+def _completed(summary: Summary, events: list[Event]) -> Summary:
     attempts: defaultdict[str, list[Attempt]] = defaultdict(list)
     cycles: defaultdict[str, list[Cycle]] = defaultdict(list)
     for event in events:

@@ -27,12 +27,12 @@ def settle(db: Connection, name: str) -> None:
     if body := name_summary(db, name):
         try:
             summary = msgspec.json.decode(body, type=Summary)
-        except msgspec.ValidationError:
-            brief = _bare_brief(body)
-        else:
             if summary.interrupted:
                 summary = completed(summary, history.events(db, name))
             brief, lesson = brief_of(summary), summary.lesson
+        except (msgspec.ValidationError, ArithmeticError):
+            brief = _bare_brief(body)
+        else:
             values |= {"title": printable(lesson.name), "checksum": printable(lesson.checksum)}
         values["brief"] = msgspec.json.encode(brief).decode()
     db.execute(update(streams).where(streams.c.id == name).values(values))

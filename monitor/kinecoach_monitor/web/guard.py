@@ -25,7 +25,7 @@ class Login(NamedTuple):
 
 
 class SameSiteOnly:
-    """A foreign Host would be DNS rebinding; a foreign Origin, another site's form or script.
+    """This refuses a foreign Host (DNS rebinding) or Origin (another site's form or script).
 
     With a login any Host will do, since a rebound site does not have the password.
     """

@@ -1,3 +1,5 @@
+"""Alembic runs this on the connection that `database.opened` hands it."""
+
 from alembic import context
 
 context.configure(connection=context.config.attributes["connection"], render_as_batch=True)

@@ -8,6 +8,7 @@ down_revision = None
 
 
 def upgrade() -> None:
+    """Make the tables of release 0.1.0."""
     op.create_table(
         "devices", Column("id", Text, primary_key=True), Column("seen", Double, nullable=False)
     )
