@@ -14,6 +14,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """Yield a binary file that takes the place of `path` only once it is whole and on disk."""
     if path.is_dir():
         raise InputError(f"cannot write {path}: it is a folder")
+    if path.exists() and not path.is_file():
+        raise InputError(f"cannot write {path}: it is a device or a pipe")
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         file = draft.open("wb")

@@ -14,6 +14,8 @@ from kinecoach.files import reading, replacing
 from kinecoach_export.tflite_graph import converted
 
 WHEEL = "mediapipe==0.10.21"  # the newer ones no longer hold the weights
+NOTICE = "NOTICE"  # written first, as it marks the folder as the tracker's
+FILES = (NOTICE, DETECTOR, LANDMARKER)
 _LARGEST = 16 << 20
 _NETWORKS = {
     DETECTOR: (
@@ -43,7 +45,7 @@ def export_tracker(folder: Path, wheel: Path | None = None) -> None:
                 for name, (path, digest, outputs) in _NETWORKS.items()
             }
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in (models | {"NOTICE": _NOTICE.encode()}).items():
+    for name, content in ({NOTICE: _NOTICE.encode()} | models).items():
         with replacing(folder / name) as file:
             file.write(content)
 

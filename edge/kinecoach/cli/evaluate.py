@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from kinecoach.cli.options import PATH, output
+from kinecoach.cli.outputs import EVALUATION, protect
 from kinecoach.coaching.lines import printable
 from kinecoach.errors import InputError
 
@@ -41,10 +42,12 @@ def _evaluate_poses(
     data: Path, names: tuple[str, ...], labels: Path | None, teachers: list[str], folder: Path
 ) -> None:
     from kinecoach_train.datasets import read_dataset
-    from kinecoach_train.evaluation.report import evaluate
+    from kinecoach_train.evaluation.report import FILES, evaluate
     from kinecoach_train.keypose.corpus import Corpus
     from kinecoach_train.keypose.saved import load_model
 
+    for name in FILES:
+        protect(folder / name, EVALUATION, labels)
     stems = [Path(name).stem for name in names]
     titles = stems if len(set(stems)) == len(stems) else names
     models = {title: load_model(name) for title, name in zip(titles, names, strict=True)}
@@ -56,8 +59,10 @@ def _evaluate_poses(
 
 def _evaluate_rhythm(data: Path, paper_runs: bool, folder: Path) -> None:
     from kinecoach_train.rhythm.runs import read_runs
-    from kinecoach_train.rhythm.study import study
+    from kinecoach_train.rhythm.study import FILES, study
 
+    for name in FILES:
+        protect(folder / name, EVALUATION)
     runs = read_runs(data, paper_runs)
     accuracies = study(runs, folder)
     runners = len({run.runner for run in runs})

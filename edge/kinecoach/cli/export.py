@@ -3,7 +3,8 @@ from pathlib import Path
 import click
 
 from kinecoach.cli import options
-from kinecoach.cli.options import PATH, keep_inputs, output
+from kinecoach.cli.options import PATH, output
+from kinecoach.cli.outputs import ONNX_MODEL, TRACKER_NOTICE, protect
 from kinecoach.files import replacing
 from kinecoach.formats import read_recording
 from kinecoach.motion.cleaning import cleaned
@@ -25,7 +26,7 @@ def model(trained: str, check_on: Path | None, output: Path) -> None:
     from kinecoach_export.parity import ParityError, checked_onnx
     from kinecoach_train.keypose.saved import load_model
 
-    keep_inputs(output, Path(trained), *filter(None, [check_on]))
+    protect(output, ONNX_MODEL, Path(trained), check_on)
     recording = cleaned(read_recording(check_on) if check_on else learner_with_mistakes())
     try:
         content, difference = checked_onnx(load_model(trained).model, recording)
@@ -44,11 +45,15 @@ def model(trained: str, check_on: Path | None, output: Path) -> None:
     "--wheel", type=PATH, help="The wheel of mediapipe 0.10.21.  [default: fetched by pip]"
 )
 @click.option("-o", "--output", type=PATH, help="A folder.  [default: where devices look for it]")
+@options.force
 @options.settings
 def tracker(wheel: Path | None, output: Path | None, settings_file: Path | None) -> None:
     """Make the video tracker from Google's BlazePose weights. Once is enough."""
-    from kinecoach_export.tracker import export_tracker
+    from kinecoach_export.tracker import FILES, NOTICE, export_tracker
 
     folder = output or Path(load_settings(settings_file).camera.tracker_folder)
+    is_ours = (folder / NOTICE).is_file() and TRACKER_NOTICE(folder / NOTICE)
+    for name in FILES:
+        protect(folder / name, lambda _: is_ours, wheel)
     export_tracker(folder, wheel)
     click.echo(f"Saved the tracker in {folder}; that folder can be copied to devices")

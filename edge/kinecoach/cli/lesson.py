@@ -3,7 +3,8 @@ from pathlib import Path
 
 import click
 
-from kinecoach.cli.options import PATH, files, keep_inputs, output
+from kinecoach.cli.options import PATH, files, force, output
+from kinecoach.cli.outputs import protect_lesson
 from kinecoach.cli.preview import save_and_show, show
 from kinecoach.coaching.lines import printable
 from kinecoach.coaching.personal import personalised
@@ -40,14 +41,15 @@ def check(name: str) -> None:
 @_LESSON
 @click.argument("plan_file", metavar="[PLAN.toml]", type=PATH, required=False)
 @click.option("-o", "--output", type=PATH, help="The lesson to write.  [default: LESSON itself]")
+@force
 def edit(name: str, plan_file: Path | None, output: Path | None) -> None:
     """Give a lesson an edited plan, and check it. With no file, your editor opens."""
     lesson = load_lesson(name)
     if not (output or Path(name).is_file()):
         raise InputError(f"{name} is built in; name the edited copy with -o")
     output = output or Path(name)
+    protect_lesson(output, plan_file)
     if plan_file:
-        keep_inputs(output, plan_file)
         save_and_show(with_plan(lesson, read_toml(plan_file, Plan)), output)
         return
     for text in _edits_of(plan_as_text(lesson.plan)):
@@ -66,7 +68,7 @@ def edit(name: str, plan_file: Path | None, output: Path | None) -> None:
 @output("The lesson to write.")
 def join(names: tuple[str, ...], output: Path) -> None:
     """Make one routine of several lessons, of poses or rhythms."""
-    keep_inputs(output, *map(Path, names))
+    protect_lesson(output, *map(Path, names))
     save_and_show(joined(output.stem, [load_lesson(name) for name in names]), output)
 
 
@@ -77,7 +79,7 @@ def join(names: tuple[str, ...], output: Path) -> None:
 @output("The lesson to write.")
 def personalise(name: str, take: Path, reading: ReadOptions, output: Path) -> None:
     """Make the best repetitions in a learner's TAKE the reference."""
-    keep_inputs(output, Path(name), take)
+    protect_lesson(output, Path(name), take)
     lesson, times = personalised(load_lesson(name), read_recording(take, reading), take.stem)
     for movement in lesson.plan.practised:
         origin = f"best at {times[movement]:.1f} s" if movement in times else "not seen, unchanged"

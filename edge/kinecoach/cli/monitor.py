@@ -8,6 +8,7 @@ import click
 from msgspec.structs import replace
 
 from kinecoach.cli import options
+from kinecoach.cli.outputs import is_backup, protect
 from kinecoach.coaching.lines import printable
 from kinecoach.device.stopping import stop_signals
 from kinecoach.files import reading, replacing
@@ -65,7 +66,7 @@ def backup(db: str | None, settings_file: Path | None, output: Path) -> None:
     from kinecoach_monitor.store.database import opened
 
     db = db or load_settings(settings_file).monitor.db
-    options.keep_inputs(output, Path(db))
+    protect(output, is_backup, Path(db))
     with opened(db, must_exist=True) as database, replacing(output) as file:
         write_backup(database, file)
     click.echo(f"Saved {output}")

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import click
 from msgspec.structs import replace
 
+from kinecoach.cli.outputs import FORCE
 from kinecoach.coaching.wording import LANGUAGES
-from kinecoach.errors import InputError
 from kinecoach.formats.conventions import FASTEST_RATE, SLOWEST_RATE
 from kinecoach.formats.options import AXES, ReadOptions
 from kinecoach.lesson.prescription import Prescription
@@ -97,13 +97,19 @@ def prescription_in(path: Path | None) -> Prescription:
     return read_toml(path, Prescription).checked() if path else Prescription()
 
 
+def _note_force(context: click.Context, _option: click.Parameter, is_forced: bool) -> None:
+    context.meta[FORCE] = is_forced
+
+
+force = click.option(
+    "--force",
+    is_flag=True,
+    expose_value=False,
+    callback=_note_force,
+    help="Write over a file that cannot be made again.",
+)
+
+
 def output(what: str) -> Callable[[Command], Command]:
-    return click.option("-o", "--output", required=True, type=PATH, help=what)
-
-
-def keep_inputs(output: Path, *inputs: Path | None) -> None:
-    """Refuse an output that would take the place of one of the inputs."""
-    if output.exists() and any(
-        path.exists() and output.samefile(path) for path in filter(None, inputs)
-    ):
-        raise InputError(f"{output} is an input; choose another name for the output")
+    """Add `-o` and `--force`. The command must pass each file it writes to `outputs.protect`."""
+    return _together(click.option("-o", "--output", required=True, type=PATH, help=what), force)

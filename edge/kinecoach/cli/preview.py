@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from kinecoach.cli.outputs import picture_of
 from kinecoach.coaching.lines import printable
 from kinecoach.files import replacing
 from kinecoach.lesson.checks import problems_of
@@ -28,7 +29,7 @@ def show(lesson: Lesson) -> None:
 def save_and_show(lesson: Lesson, path: Path) -> None:
     """With a picture of its movements beside it."""
     save_lesson(lesson, path)
-    picture = path.with_name(f"{path.name}.svg")
+    picture = picture_of(path)
     with replacing(picture) as file:
         figures = {printable(name): figure for name, figure in figures_of(lesson).items()}
         file.write(

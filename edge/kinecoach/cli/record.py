@@ -2,6 +2,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from itertools import takewhile
 from math import ceil, inf
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import click
 
 from kinecoach.cli import options, wiring
+from kinecoach.cli.outputs import protect, recorded_from
 from kinecoach.coaching.scene import bare_view
 from kinecoach.device.recorder import Recorder
 from kinecoach.device.session import Outputs, Session
@@ -46,13 +48,13 @@ def command(
     """Record a demonstration as skeletons. No picture is kept."""
     settings = options.device_settings(settings_file, **chosen)
     name, outputs = settings.device.source, Outputs()
-    options.keep_inputs(output, Path(name))
+    reading = ReadOptions(camera=settings.camera)
+    layout = partial(SkeletonCsv, has_others=name != "simulated")
+    protect(output, recorded_from(name, reading, layout, seconds=seconds or inf), Path(name))
     if countdown is None:
         countdown = 5 * (name in ("kinect", "webcam"))
     with ExitStack() as stack:
-        source = stack.enter_context(
-            closing(open_source(name, ReadOptions(camera=settings.camera)))
-        )
+        source = stack.enter_context(closing(open_source(name, reading)))
         click.echo(f"Tracker: {(tracker := source.tracker())}. Ctrl-C ends the recording.")
         if screen:
             click.echo(
@@ -65,15 +67,16 @@ def command(
                     viewer(bare_view(frame, "", f"Starting in {ceil(countdown - frame.time)}"))
             if is_stopped():
                 raise click.Abort
-            layout = SkeletonCsv(tracker, has_others=name != "simulated")
-            recorder, tracked = Recorder.to_file(output, layout), [0, 0]
+            recorder, tracked = Recorder.to_file(output, layout(tracker)), [0, 0]
             frames = takewhile(lambda one: one.time < (seconds or inf), source.frames(is_stopped))
             Session(outputs, recorder).record("", output.stem, _counted(frames, tracked))
     if recorder.has_failed:
         raise click.ClickException(f"{output} is incomplete")
     if not tracked[1]:
+        if output.is_file():
+            output.unlink()  # it would only stand in the way of the next try
         raise InputError(
-            f"nobody was seen, so {output} is of no use; the whole body must be in view"
+            f"nobody was seen, so {output} is not kept; the whole body must be in view"
         )
     click.echo(f"Saved {output}: somebody is in {tracked[1]} of its {sum(tracked)} frames")
 

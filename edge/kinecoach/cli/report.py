@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from kinecoach.cli import options
+from kinecoach.cli.outputs import REPORT, REPORT_TABLE, protect
 from kinecoach.coaching.coach import Coach
 from kinecoach.formats import ReadOptions, read_recording
 from kinecoach.lesson.file import load_lesson
@@ -31,7 +32,8 @@ def command(
 
     paths = {kind: output.with_name(f"{output.stem}.{kind}.csv") for kind in tables.KINDS}
     for path in (output, *paths.values()):
-        options.keep_inputs(path, Path(lesson_name), *takes, prescription_file)
+        kind = REPORT if path == output else REPORT_TABLE
+        protect(path, kind, Path(lesson_name), *takes, prescription_file)
     lesson, prescription = load_lesson(lesson_name), options.prescription_in(prescription_file)
     names = [take.name for take in takes]
     names = names if len(set(names)) == len(names) else [str(take) for take in takes]

@@ -1,4 +1,5 @@
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -6,6 +7,7 @@ import click
 import msgspec
 
 from kinecoach.cli import options, wiring
+from kinecoach.cli.outputs import protect, recorded_from
 from kinecoach.coaching.coach import Coach
 from kinecoach.coaching.lines import describe
 from kinecoach.device.learners import LearnerStore
@@ -28,6 +30,7 @@ from kinecoach.sources import open_source
 @options.prescription
 @click.option("--measure-only", is_flag=True, help="Give no cue but a warning.")
 @click.option("--record", type=options.PATH, help="Keep the skeletons in this CSV file.")
+@options.force
 @options.link
 @options.files
 def command(
@@ -50,8 +53,11 @@ def command(
     """Coach a learner through LESSON: a file, or the built-in `running` or `lid-and-box`."""
     settings = options.device_settings(settings_file, **chosen)
     lesson, learners = load_lesson(lesson_name), LearnerStore(Path(settings.device.state))
+    signals = lesson.task.signals if lesson.task else ()
+    layout = partial(SkeletonCsv.for_session, signals=signals)
     if record:
-        options.keep_inputs(record, Path(lesson_name), Path(source), prescription_file)
+        is_repeated = recorded_from(source, reading, layout, bool(lesson.task))
+        protect(record, is_repeated, Path(lesson_name), Path(source), prescription_file)
     outputs, written = Outputs(), msgspec.json.encode if as_json else describe
     with ExitStack() as stack:
         camera = stack.enter_context(closing(open_source(source, reading, fast, bool(lesson.task))))
@@ -71,9 +77,7 @@ def command(
             page = wiring.add_mirror(outputs, stack, language, not no_browser)
             click.echo(f"The mirror is at {page}", err=True)
         outputs.listeners.append(lambda event: click.echo(written(event)))
-        signals = lesson.task.signals if lesson.task else ()
-        layout = SkeletonCsv.for_session(tracker, signals)
-        recorder = Recorder.to_file(record, layout) if record else None
+        recorder = Recorder.to_file(record, layout(tracker)) if record else None
         with stop_signals() as is_stopped:
             Session(outputs, recorder).coach(coach, camera.frames(is_stopped), known.id)
     if recorder and recorder.has_failed:

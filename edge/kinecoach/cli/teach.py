@@ -5,6 +5,7 @@ import click
 from kinecoach import files
 from kinecoach.cli import options
 from kinecoach.cli.options import PATH
+from kinecoach.cli.outputs import protect_lesson
 from kinecoach.cli.preview import save_and_show
 from kinecoach.errors import InputError
 from kinecoach.exercises.poses.model import PoseModel
@@ -53,7 +54,7 @@ def command(
     if not rhythm and len(takes) > 1:
         raise InputError("poses are taught from one take; several experts need --rhythm")
     named = [_expert_and_path(take) if rhythm else ("", Path(take)) for take in takes]
-    options.keep_inputs(output, *(path for _, path in named), model, task)
+    protect_lesson(output, *(path for _, path in named), model, task, is_taught=True)
     if rhythm:
         shown = (
             Demonstration(name, str(path), read_recording(path, reading)) for name, path in named

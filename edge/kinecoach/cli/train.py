@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from kinecoach.cli.options import PATH, keep_inputs, output
+from kinecoach.cli.options import PATH, output
+from kinecoach.cli.outputs import CHECKPOINT, TRAINED_MODEL, protect
 from kinecoach.coaching.lines import printable
 from kinecoach.errors import InputError
 
@@ -45,10 +46,11 @@ def command(
     from kinecoach_train.keypose.corpus import Corpus
     from kinecoach_train.keypose.saved import save_model
 
-    keep_inputs(output, *filter(None, [labels]))
+    protect(output, TRAINED_MODEL, labels)
     if not output.parent.is_dir():
         raise InputError(f"cannot write {output}: there is no such folder")
     resume = output.with_name(f"{output.name}.checkpoint")
+    protect(resume, CHECKPOINT, labels)
     is_generated = data == "generated" and not Path(data).is_dir()
     defaults = training.PRETRAINING if is_generated else training.DEFAULTS[kind]
     settings = training.Settings._make(

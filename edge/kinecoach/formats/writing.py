@@ -78,9 +78,13 @@ class SkeletonCsv:
 
 def write_recording(recording: Recording, path: Path) -> None:
     """As TRC or MOT by the file's suffix; otherwise skeleton CSV. Unseen joints are left out."""
-    lines = {".trc": _trc, ".mot": _mot}.get(path.suffix.lower(), _csv)
     with replacing(path) as file:
-        file.writelines(line.encode() for line in lines(recording))
+        file.writelines(line.encode() for line in recording_lines(recording, path.suffix))
+
+
+def recording_lines(recording: Recording, suffix: str) -> Iterator[str]:
+    """Yield the text that `write_recording` puts into a file with this suffix."""
+    return {".trc": _trc, ".mot": _mot}.get(suffix.lower(), _csv)(recording)
 
 
 def _csv(recording: Recording) -> Iterator[str]:

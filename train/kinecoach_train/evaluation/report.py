@@ -15,6 +15,16 @@ from kinecoach_train.evaluation.scoring import Scores, Trial, frame_scores, run_
 from kinecoach_train.keypose.corpus import Corpus
 from kinecoach_train.keypose.saved import Trained
 
+# What `evaluate` writes into its folder.
+FILES = (
+    "models.csv",
+    "poses.csv",
+    "people.csv",
+    "wilcoxon.csv",
+    "precision_recall.png",
+    "confusions.png",
+    "weights.png",
+)
 _TEACHERS = 4
 
 

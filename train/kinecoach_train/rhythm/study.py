@@ -25,6 +25,7 @@ from kinecoach_train.figures import panels
 from kinecoach_train.rhythm import paper_dmp
 from kinecoach_train.rhythm.runs import SHORTEST, Run
 
+FILES = ("table1.csv", "weights_paper.csv", "weights.csv", "figure2.png")  # what `study` writes
 _NEIGHBOURS = 5
 _LONGEST_FOR_DTW = 3.0  # seconds; its cost grows with the square of the length
 _NOISE = 0.5  # degrees; smaller differences between runs are not blown up
