@@ -8,10 +8,10 @@ from kinecoach.cli.options import PATH
 from kinecoach.cli.outputs import protect_lesson
 from kinecoach.cli.preview import save_and_show
 from kinecoach.errors import InputError
+from kinecoach.exercises.poses.budget import LARGEST_MODEL
 from kinecoach.exercises.poses.model import PoseModel
 from kinecoach.exercises.tasks.spec import Task
 from kinecoach.formats import ReadOptions, read_recording
-from kinecoach.lesson.file import LARGEST_FILE
 from kinecoach.lesson.poses import lesson_of_poses, mark_in
 from kinecoach.lesson.proposing import propose_poses
 from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
@@ -77,8 +77,8 @@ def command(
 
 def _checked(model: Path) -> bytes:
     with files.reading(model):
-        if model.stat().st_size > LARGEST_FILE:
-            raise InputError(f"larger than the {LARGEST_FILE >> 20} MB that a lesson can hold")
+        if model.stat().st_size > LARGEST_MODEL:
+            raise InputError(f"larger than the {LARGEST_MODEL >> 20} MB that a model can be")
         PoseModel(content := model.read_bytes())
     return content
 

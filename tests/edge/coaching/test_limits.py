@@ -3,11 +3,11 @@
 import msgspec
 import numpy as np
 import pytest
-from kinecoach.device.shelf import Shelf
 
 from harness.sessions import coached
 from kinecoach.coaching.coach import Coach
 from kinecoach.coaching.lines import describe
+from kinecoach.device.learners import LearnerStore
 from kinecoach.events import Feedback, Summary
 from kinecoach.lesson.file import save_lesson
 from kinecoach.lesson.prescription import Limit, Prescription
@@ -136,7 +136,7 @@ def test_a_limit_that_can_never_act_is_refused(kinecoach, tmp_path, limit):
 def test_a_stored_limit_that_can_never_act_opens_and_is_said(tmp_path):
     stored = '{"version":1,"prescriptions":{"Anna":{"limits":{"left_elbow":{"min":0.0}}}}}'
     (tmp_path / "learners.json").write_text(stored)
-    given = Shelf(tmp_path).prescriptions["Anna"]
+    given = LearnerStore(tmp_path).find("Anna").prescription
     first, *_, summary = coached(SQUAT, repeating("squat", 1), prescription=given)
     assert (first.unwatched, "cannot work" in first.text) == ("left_elbow_flexion", True)
     assert "can never pass" in describe(summary)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 import pytest
-from kinecoach.device.shelf import Shelf
 from msgspec.structs import replace
 
 from harness.sessions import coached
+from kinecoach.device.lessons import LessonStore
 from kinecoach.events import Attempt, Cycle, Feedback, Step
 from kinecoach.lesson.file import lesson_bytes, lesson_in, load_lesson, save_lesson
 from kinecoach.sources.simulated import SimulatedLearner
@@ -36,8 +36,8 @@ def exercising():
 @pytest.mark.parametrize("name", CHECKSUMS)
 def test_a_lesson_keeps_its_checksum_when_saved_or_installed(name, tmp_path):
     save_lesson(lesson := released(name), copy := tmp_path / "copy.lesson")
-    Shelf(tmp_path).install(lesson_bytes(lesson))
-    installed = Shelf(tmp_path).lesson(lesson.name)
+    LessonStore(tmp_path).install(lesson_bytes(lesson))
+    installed = LessonStore(tmp_path).lesson(lesson.name)
     assert {lesson.checksum, load_lesson(copy).checksum, installed.checksum} == {CHECKSUMS[name]}
     assert name not in FILES or copy.read_bytes() == (HERE / name).read_bytes()
 

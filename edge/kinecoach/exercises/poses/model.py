@@ -10,8 +10,8 @@ import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as native
 
 from kinecoach.errors import InputError
+from kinecoach.exercises.poses.budget import check_budget, session_options
 from kinecoach.exercises.poses.features import FEATURES
-from kinecoach.files import self_contained
 from kinecoach.motion.skeleton import Array
 
 VERSION = "1"
@@ -28,6 +28,7 @@ _RUNTIME_ERRORS = (
 
 
 def shipped_model() -> bytes:
+    """Return the ONNX model that comes with kinecoach."""
     return files(__package__).joinpath("default.onnx").read_bytes()
 
 
@@ -36,7 +37,7 @@ class PoseModel:
 
     def __init__(self, content: bytes) -> None:
         with _as_input_error():
-            self._step = _session(content)
+            self._content, self._step = content, _session(content)
             metadata = self._step.get_modelmeta().custom_metadata_map
             if VERSION_KEY not in metadata:
                 raise InputError("this ONNX model was not made by `kinecoach export model`")
@@ -56,7 +57,10 @@ class PoseModel:
                 self._teach.run(names, {"demonstration": embedder.embed(frames)[None]})
                 for frames in demonstrations
             ]
-            prototypes = map(np.concatenate, zip(*taught, strict=True))
+            prototypes = [np.concatenate(parts) for parts in zip(*taught, strict=True)]
+            if any(len(one) != len(taught) for one in prototypes):
+                raise ValueError("not one prototype for each pose")
+            check_budget(self._content, len(taught))
             return PoseStream(self._step, dict(zip(names, prototypes, strict=True)))
 
 
@@ -107,11 +111,9 @@ class PoseStream:
 
 
 def _session(content: bytes) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4  # errors come back as exceptions
+    check_budget(content)
     return onnxruntime.InferenceSession(
-        self_contained(content), options, providers=["CPUExecutionProvider"]
+        content, session_options(), providers=["CPUExecutionProvider"]
     )
 
 
