@@ -40,6 +40,7 @@ def test_a_label_table_keeps_names_as_text(tmp_path):
     entries = {
         "a.csv": Entry("=1+1", [Mark('\'lunge, "deep"', 1.5, "onset")]),
         "b.csv": Entry("Zoë", []),
+        "c.csv": Entry("Zoë", [], is_empty=True),
     }
     write_label_table(entries, path := tmp_path / "labels.csv")
     assert ",=" not in path.read_text(encoding="utf-8")

@@ -1,5 +1,6 @@
 """The table of marks: recording, person, pose, time and mark, with a row for each attempt."""
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -13,14 +14,16 @@ from kinecoach.tables import text_of, write_table
 from kinecoach_train.datasets.labelled import Labelled, Mark
 
 COLUMNS = ("recording", "person", "pose", "time", "mark")
+_NONE = "none"
 _SPELLINGS = {"time (s)": "time", "time_s": "time", "seconds": "time", "file": "recording"}
 
 
 class Entry(NamedTuple):
-    """One recording's rows. With no marks, it has one row without a pose: it holds no attempt."""
+    """One recording's rows. With no marks it has one row without a pose, to name its person."""
 
     person: str
     marks: list[Mark]
+    is_empty: bool = False  # somebody has said that it holds no attempt; its `mark` is `none`
 
 
 def read_label_table(path: Path, *, to_rewrite: bool = False) -> dict[str, Entry]:
@@ -47,27 +50,39 @@ def read_label_table(path: Path, *, to_rewrite: bool = False) -> dict[str, Entry
             )
             if not name or not person:
                 raise InputError(f"line {line} needs a recording and a person")
-            entry = entries.setdefault(name.replace("\\", "/"), Entry(person, []))
+            name = name.replace("\\", "/")
+            entry = entries.setdefault(name, Entry(person, []))
             if entry.person != person:
                 raise InputError(f"line {line}: {name} was given to {entry.person} before")
             if pose or time:
                 entry.marks.append(_mark(pose, number(time, line), kind.lower(), line))
+            is_empty = (entry.is_empty or kind.lower() == _NONE) and not entry.marks
+            entries[name] = entry._replace(is_empty=is_empty)
     return entries
 
 
 def write_label_table(entries: dict[str, Entry], path: Path) -> None:
+    """Write a whole table, or nothing."""
+
     def rows() -> Iterable[tuple[object, ...]]:
-        for name, (person, marks) in entries.items():
+        for name, (person, marks, is_empty) in entries.items():
             yield from ((name, person, *mark) for mark in sorted(marks, key=lambda m: m.time))
             if not marks:
-                yield name, person, "", "", ""
+                yield name, person, "", "", _NONE if is_empty else ""
 
     write_table(path, COLUMNS, rows())
 
 
 def read_labelled_folder(folder: Path, table: Path) -> list[Labelled]:
+    """Read the recordings that have marks, or that are said to hold no attempt."""
     takes = []
-    for name, (person, marks) in read_label_table(table).items():
+    for name, (person, marks, is_empty) in read_label_table(table).items():
+        if not (marks or is_empty):
+            logging.getLogger(__name__).warning(
+                "%s has no marks, and is left out; if it holds no attempt, give it the mark `none`",
+                name,
+            )
+            continue
         if Path(name).is_absolute() or ".." in Path(name).parts:
             raise InputError(f"{table}: {name} is outside {folder}")
         recording = read_recording(folder / name)

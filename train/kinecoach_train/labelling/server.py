@@ -2,7 +2,6 @@
 
 import socket
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -20,19 +19,12 @@ from kinecoach.errors import InputError
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.rotations import about
 from kinecoach.motion.skeleton import JOINT_NAMES, PARENTS, Joint
-from kinecoach_train.datasets.label_table import Entry
-from kinecoach_train.datasets.labelled import Mark, MarkKind
+from kinecoach_train.labelling.changes import Change, save_changes
 from kinecoach_train.labelling.workbench import Workbench
-
-_Name = Annotated[str, msgspec.Meta(pattern=r"^\S(.{0,98}\S)?\Z")]
-
-
-class _Saved(msgspec.Struct):
-    person: _Name
-    marks: list[tuple[_Name, Annotated[float, msgspec.Meta(ge=0, lt=1e7)], MarkKind]]
 
 
 def serve(workbench: Workbench, listener: socket.socket) -> None:
+    """Serve the page until the process is interrupted."""
     uvicorn.Server(uvicorn.Config(application(workbench), log_level="warning")).run([listener])
 
 
@@ -40,28 +32,28 @@ def application(bench: Workbench) -> Starlette:
     """Other sites cannot use it: a foreign Host is refused, and browsers block their PUT."""
 
     def name_in(request: Request) -> str:
-        if request.path_params["index"] >= len(bench.names):
-            raise HTTPException(404)
-        name: str = bench.names[request.path_params["index"]]
+        name = request.query_params.get("recording", "")
+        if request.query_params.get("workbench") != bench.id:
+            raise HTTPException(409, "kinecoach now labels another folder or table here")
+        if name not in bench.names:
+            raise HTTPException(404, f"{name} is no longer among the recordings")
         return name
 
     def overview(_: Request) -> Response:
-        return _json(
-            recordings=bench.names, poses=bench.poses, kind=bench.kind, table=bench.table.name
-        )
+        fields = {"recordings": bench.names, "poses": bench.poses(), "kind": bench.kind}
+        return _json(**fields, table=bench.table.name, workbench=bench.id)
 
     def recording(request: Request) -> Response:
         name = name_in(request)
-        person, marks = bench.entry(name)
-        return _json(person=person, marks=marks, **_drawing(bench.recording(name)))
+        drawing = _drawing(bench.recording(name))
+        return _json(entry=bench.entry(name)._asdict(), **drawing)
 
     def proposals(request: Request) -> Response:
         return _json(proposals=bench.proposals(name_in(request)))
 
     async def save(request: Request) -> Response:
-        saved = msgspec.json.decode(await request.body(), type=_Saved)
-        bench.save(name_in(request), Entry(saved.person, [Mark(*mark) for mark in saved.marks]))
-        return _json()
+        changes = msgspec.json.decode(await request.body(), type=list[Change])
+        return _json(**save_changes(bench.table, name_in(request), changes)._asdict())
 
     def refuse(_: Request, error: Exception) -> Response:
         return PlainTextResponse(str(error), 400)
@@ -69,9 +61,9 @@ def application(bench: Workbench) -> Starlette:
     return Starlette(
         routes=[
             Route("/api/overview", overview),
-            Route("/api/recordings/{index:int}", recording),
-            Route("/api/recordings/{index:int}/proposals", proposals),
-            Route("/api/recordings/{index:int}/marks", save, methods=["PUT"]),
+            Route("/api/recording", recording),
+            Route("/api/proposals", proposals),
+            Route("/api/marks", save, methods=["PUT"]),
             Mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True)),
         ],
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])],

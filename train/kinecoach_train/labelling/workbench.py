@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 
 from kinecoach.errors import InputError
@@ -15,12 +16,15 @@ from kinecoach.lesson.poses import lesson_of_poses, teach_pose
 from kinecoach.lesson.proposing import propose_poses
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording
-from kinecoach_train.datasets.label_table import Entry, read_label_table, write_label_table
-from kinecoach_train.datasets.labelled import Mark, MarkKind, person_of, recordings_in
+from kinecoach_train.datasets.label_table import Entry
+from kinecoach_train.datasets.labelled import Mark, MarkKind, recordings_in
 from kinecoach_train.keypose.labels import fullest_time
+from kinecoach_train.labelling.changes import entries_in, unlabelled
 
 
 class Workbench:
+    """Holds no marks of its own, since others may edit the table while it runs."""
+
     def __init__(self, data: Path, table: Path, kind: MarkKind, lesson: Lesson | None) -> None:
         """`data` is a folder of recordings, or one recording."""
         self._folder = data if data.is_dir() else data.parent
@@ -31,25 +35,26 @@ class Workbench:
         )
         if not paths:
             raise InputError(f"{data} holds no recording")
+        if not table.parent.is_dir():
+            raise InputError(f"cannot write {table}: there is no such folder")
         self.names = [path.relative_to(self._folder).as_posix() for path in paths]
         self.table, self.kind, self._lesson = table, kind, lesson
-        self.entries = read_label_table(table, to_rewrite=True) if table.exists() else {}
+        self.poses()  # a faulty table belongs on the command line
+        # A page that is left open must not save into the table of a later command on its port.
+        self.id = sha256(bytes(self._folder.resolve()) + bytes(table.resolve())).hexdigest()[:16]
         self.recording = lru_cache(maxsize=16)(self._read)
         if not data.is_dir():
             self.recording(self.names[0])  # its faults belong on the command line
 
-    @property
     def poses(self) -> list[str]:
+        """List the lesson's poses, and then those that are marked."""
         taught = [pose.name for pose in self._lesson.poses] if self._lesson else []
-        marked = [mark.pose for entry in self.entries.values() for mark in entry.marks]
+        marked = [mark.pose for entry in entries_in(self.table).values() for mark in entry.marks]
         return list(dict.fromkeys(taught + marked))
 
     def entry(self, name: str) -> Entry:
-        return self.entries.get(name, Entry(person_of(Path(name)), []))
-
-    def save(self, name: str, entry: Entry) -> None:
-        write_label_table(self.entries | {name: entry}, self.table)
-        self.entries[name] = entry
+        """Return a recording's rows as the table has them now."""
+        return entries_in(self.table).get(name, unlabelled(name))
 
     def proposals(self, name: str) -> list[Mark]:
         """Attempts at the lesson's poses; or at those marked so far; or at what stands out."""
@@ -76,7 +81,7 @@ class Workbench:
     def _marked_poses(self) -> list[Pose]:
         """The first usable mark of each pose is its demonstration."""
         poses: dict[str, Pose] = {}
-        for name, entry in self.entries.items():
+        for name, entry in entries_in(self.table).items():
             for mark in entry.marks:
                 if mark.pose not in poses:
                     with suppress(InputError):

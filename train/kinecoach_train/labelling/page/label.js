@@ -1,16 +1,21 @@
 // Marking attempts from the keyboard. A mark is [pose, seconds, kind]; every change is saved at once.
 import { drawBody, drawTimeline } from "./draw.js";
+import { Saver } from "./saving.js";
 
 const HERE = 0.15; // seconds within which a mark is at the playhead
 const SAME_ATTEMPT = 0.7; // seconds within which a mark settles a proposal
 const $ = (id) => document.getElementById(id);
 
-const { recordings, poses, kind, table } = await request("overview");
-let take = null; // the open recording, with its marks, proposals and undo history
-let now = 0, playedAt = null, chosen = 0, unsaved = 0, saving = Promise.resolve();
+const { recordings, poses, kind, table, workbench } = await request("overview");
+const saver = new Saver(request, reportSaving);
+let take = null; // the open recording, with its proposals and undo history
+let now = 0, playedAt = null, chosen = 0;
 
-async function request(path, options) {
-  const response = await fetch(`api/${path}`, options);
+async function request(path, recording, options) {
+  const query = recording ? `?${new URLSearchParams({ recording, workbench })}` : "";
+  const response = await fetch(`api/${path}${query}`, options).catch(() => {
+    throw new Error("kinecoach label does not answer");
+  });
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }
@@ -27,11 +32,12 @@ async function open(index) {
   take = playedAt = null;
   tell("Reading…");
   try {
-    await saving;
-    const loaded = await request(`recordings/${index}`);
+    await saver.sending;
+    const name = recordings[index];
+    const loaded = await request("recording", name);
     if ($("recordings").selectedIndex !== index) return;
-    take = { ...loaded, index, proposals: [], history: [] };
-    $("person").value = take.person;
+    saver.loaded(name, loaded.entry);
+    take = { ...loaded, name, proposals: [], history: [] };
     now = 0;
     show();
     await propose();
@@ -42,36 +48,47 @@ async function open(index) {
 
 async function propose() {
   const asked = take;
-  await saving;
-  asked.proposals = (await request(`recordings/${asked.index}/proposals`)).proposals;
+  await saver.sending;
+  asked.proposals = (await request("proposals", asked.name)).proposals;
   if (asked !== take) return;
   tell(`${openProposals().length} proposals`);
   show();
 }
 
-function save() {
-  const { index, marks } = take;
-  const body = JSON.stringify({ person: $("person").value.trim(), marks });
-  const ticket = ++unsaved;
-  saving = saving
-    .then(() => request(`recordings/${index}/marks`, { method: "PUT", body }))
-    .then(() => {
-      if (ticket === unsaved) unsaved = 0;
-      tell(`Saved ${marks.length} in ${table}`);
-    })
-    .catch((error) => tell(`Not saved: ${error.message}`, true));
+function reportSaving(name) {
+  const { marks, is_empty } = saver.entry(name);
+  if (saver.failure) tell(`Not saved: ${saver.failure}`, true);
+  else if (!saver.waiting.size) tell(`Saved ${is_empty ? "as holding no attempt" : marks.length} in ${table}`);
+  const unsaved = [...saver.waiting].flatMap(([recording, changes]) => changes.flatMap((one) => inWords(recording, one)));
+  $("unsaved").hidden = !saver.failure;
+  $("unsaved-changes").textContent = unsaved.join("\n");
+  show();
 }
 
-function change(marks, proposals = take.proposals) {
-  take.history.push([take.marks, take.proposals]);
-  [take.marks, take.proposals] = [marks, proposals];
-  for (const [pose] of marks) if (!poses.includes(pose)) poses.push(pose);
-  save();
+const inWords = (recording, { add = [], remove = [], person, is_empty }) =>
+  [
+    ...remove.map(([pose, seconds]) => `remove ${pose} at ${seconds} s`),
+    ...add.map(([pose, seconds]) => `add ${pose} at ${seconds} s`),
+    ...(person ? [`the person is ${person}`] : []),
+    ...(is_empty === undefined ? [] : [is_empty ? "holds no attempt" : "may hold attempts"]),
+  ].map((words) => `${recording}: ${words}`);
+
+// Undoing reverses this one change, and so leaves alone what another tab has added.
+function change({ add = [], remove = [], is_empty }, proposals = take.proposals) {
+  const isSaved = add.length || remove.length || is_empty !== undefined;
+  if (!isSaved && proposals.length === take.proposals.length) return;
+  const undo = { add: remove, remove: add, is_empty: entry().is_empty };
+  take.history.push([isSaved && undo, take.proposals]);
+  take.proposals = proposals;
+  if (isSaved) saver.change(take.name, { add, remove, is_empty });
+  else tell(`${openProposals().length} proposals`);
 }
 
+const entry = () => saver.entry(take.name);
+const isHere = (mark) => away(mark) <= HERE;
 const away = (mark, seconds = now) => Math.abs(mark[1] - seconds);
-const openProposals = () => take.proposals.filter((one) => take.marks.every((mark) => away(mark, one[1]) > SAME_ATTEMPT));
-const everything = () => [...take.marks, ...openProposals()].sort((a, b) => a[1] - b[1]);
+const openProposals = () => take.proposals.filter((one) => entry().marks.every((mark) => away(mark, one[1]) > SAME_ATTEMPT));
+const everything = () => [...entry().marks, ...openProposals()].sort((a, b) => a[1] - b[1]);
 const frameAt = (seconds) => Math.max(take.times.findLastIndex((time) => time <= seconds + 1e-6), 0);
 
 function seek(seconds) {
@@ -81,7 +98,7 @@ function seek(seconds) {
 function mark(poseIndex) {
   if (poseIndex >= poses.length) return tell("Name that pose first, under Poses", true);
   chosen = poseIndex;
-  change([...take.marks.filter((one) => away(one) > HERE), [poses[chosen], take.times[frameAt(now)], kind]]);
+  change({ remove: entry().marks.filter(isHere), add: [[poses[chosen], take.times[frameAt(now)], kind]] });
 }
 
 function play(time) {
@@ -102,18 +119,22 @@ const KEYS = {
   arrowup: () => seek(everything().findLast((one) => one[1] < now)?.[1]),
   arrowdown: () => seek(everything().find((one) => one[1] > now)?.[1]),
   enter: () => {
-    const here = openProposals().filter((one) => away(one) <= HERE);
-    if (here.length) change([...take.marks, ...here]);
+    change({ add: openProposals().filter(isHere) });
     KEYS.arrowdown();
   },
-  a: () => change([...take.marks, ...openProposals()]),
+  a: () => change({ add: openProposals() }),
+  e: () => {
+    if (entry().marks.length) return tell("Remove this recording's marks first", true);
+    change({ is_empty: !entry().is_empty });
+  },
   m: () => mark(chosen),
-  delete: () => change(take.marks.filter((one) => away(one) > HERE), take.proposals.filter((one) => away(one) > HERE)),
+  delete: () => change({ remove: entry().marks.filter(isHere) }, take.proposals.filter((one) => !isHere(one))),
   backspace: () => KEYS.delete(),
   u: () => {
     if (!take.history.length) return;
-    [take.marks, take.proposals] = take.history.pop();
-    save();
+    const [undo, proposals] = take.history.pop();
+    take.proposals = proposals;
+    if (undo) saver.change(take.name, undo);
   },
   p: () => propose().catch((error) => tell(error.message, true)),
 };
@@ -131,18 +152,22 @@ function listed(text, className, choose) {
 
 function draw() {
   drawBody($("body"), take.joints[frameAt(now)], take.bones);
-  drawTimeline($("timeline"), { duration: take.times.at(-1), now, marks: take.marks, proposals: openProposals(), poses });
+  drawTimeline($("timeline"), { duration: take.times.at(-1), now, marks: entry().marks, proposals: openProposals(), poses });
   $("clock").textContent = `${now.toFixed(2)} s`;
 }
 
 function show() {
+  for (const [pose] of take ? entry().marks : []) if (!poses.includes(pose)) poses.push(pose);
   $("poses").replaceChildren(...poses.map((pose, i) => listed(pose, i === chosen ? "chosen" : "", () => (chosen = i))));
   if (!take) return;
+  const { person, marks, is_empty } = entry();
+  if (document.activeElement !== $("person")) $("person").value = person;
+  $("state").textContent = is_empty ? "It holds no attempt." : marks.length ? "" : "Not labelled yet, so training leaves it out.";
   draw();
   $("marks").replaceChildren(
     ...everything().map((one) => {
-      const proposed = take.marks.includes(one) ? "" : "proposed";
-      const style = `${proposed} ${away(one) <= HERE ? "chosen" : ""}`;
+      const proposed = marks.includes(one) ? "" : "proposed";
+      const style = `${proposed} ${isHere(one) ? "chosen" : ""}`;
       return listed(`${one[1].toFixed(2)} s ${one[0]} ${proposed && "(proposed)"}`, style, () => seek(one[1]));
     }),
   );
@@ -158,7 +183,7 @@ addEventListener("keydown", (event) => {
   action(event.shiftKey);
   show();
 });
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+addEventListener("beforeunload", (event) => saver.waiting.size && event.preventDefault());
 
 $("timeline").onpointerdown = $("timeline").onpointermove = (event) => {
   if (!take || !event.buttons) return;
@@ -175,8 +200,10 @@ $("add-pose").onsubmit = (event) => {
   show();
 };
 $("person").onchange = () => {
+  const person = $("person").value.trim();
   $("person").blur();
-  if (take?.marks.length) save();
+  if (take && person) saver.change(take.name, { person });
+  show();
 };
 $("recordings").onchange = () => open($("recordings").selectedIndex);
 $("recordings").append(...recordings.map((name) => new Option(name)));
