@@ -9,7 +9,7 @@ from kinecoach.coaching.cues import Cues
 from kinecoach.events import Feedback
 from kinecoach.events.summary import LimitSummary
 from kinecoach.lesson.prescription import Prescription
-from kinecoach.motion.angles import ANGLE_INDEX, joint_angles, well_tracked
+from kinecoach.motion.angles import ANGLE_INDEX, Goniometer, well_tracked
 from kinecoach.motion.cleaning.flips import FlipRepair
 from kinecoach.motion.cleaning.swaps import SwapRepair
 from kinecoach.motion.findings import Finding
@@ -109,6 +109,7 @@ class LimitWatch:
         self._unusable = prescription.unusable_angles()
         # These two only put left and right back; they neither smooth nor hold a frame back.
         self._flips, self._swaps = FlipRepair(is_prompt=True), SwapRepair()
+        self._goniometer = Goniometer()
         self._time: float | None = None
         self._warned_at = -inf
         self._warned_of = ""
@@ -122,7 +123,7 @@ class LimitWatch:
         time, is_first = frame.time, self._time is None
         elapsed, self._time = 0.0 if self._time is None else time - self._time, time
         frame = self._sides_repaired(frame)
-        degrees, is_observed = joint_angles(frame.joints), well_tracked(frame.confidence)
+        degrees, is_observed = self._goniometer.step(frame.joints), well_tracked(frame.confidence)
         for angle in self._angles:
             own = float(degrees[ANGLE_INDEX[angle.name]])
             angle.step(elapsed, own, bool(is_observed[angle.needs].all()))

@@ -113,6 +113,21 @@ def test_an_undefined_angle_and_a_jump_in_time_are_unwatched():
     assert summary.seconds_unwatched == pytest.approx(2, abs=0.1)
 
 
+def test_an_arm_raised_overhead_is_watched_all_the_way():
+    take = repeating("arms_out", 2, faults={"left_shoulder_abduction": 88})
+    warnings, notices, summary = limited(take, 150, "left_shoulder_abduction")
+    assert (len(warnings), notices, summary.seconds_unwatched) == (2, [], 0)
+    assert summary.worst_excess > 20
+
+
+def test_an_overextended_knee_passes_a_least_angle():
+    take = repeating("arms_out", 2, faults={KNEE: -25})
+    cues = coached(SQUAT, take, Feedback, prescription=Prescription(limits={KNEE: Limit(min=-8)}))
+    assert [(one.angle, one.degrees < 0) for one in cues if one.kind == "danger"] == [
+        (KNEE, True)
+    ] * 2
+
+
 def test_both_knees_share_a_warning():
     assert len(limited(repeating("squat", 3), angle="knee_flexion")[0]) == 3
 
