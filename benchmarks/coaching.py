@@ -11,7 +11,7 @@ from benchmarks.common import arguments
 from harness.sessions import coached
 from harness.ui_prmd import TAUGHT, joined_movements, lesson_from
 from kinecoach.events import Attempt, Feedback
-from kinecoach.lesson.proposing import propose_poses
+from kinecoach.lesson.poses import propose_poses
 from kinecoach.motion.angles import ANGLE_INDEX, SIDES, joint_angles
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.rotations import from_vector

@@ -13,8 +13,7 @@ from kinecoach.cameras import CameraSettings
 from kinecoach.cameras.blazepose import BlazePose
 from kinecoach.coaching.coach import Coach
 from kinecoach.formats import read_recording
-from kinecoach.lesson.poses import lesson_of_poses
-from kinecoach.lesson.proposing import propose_poses
+from kinecoach.lesson.poses import lesson_of_poses, propose_poses
 from kinecoach.motion.cleaning import cleaned
 
 MEDIAPIPE = """

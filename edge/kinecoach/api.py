@@ -5,9 +5,8 @@ from kinecoach.errors import InputError
 from kinecoach.events import Attempt, Cycle, Event, Feedback, Step, Summary, Tracking
 from kinecoach.formats import ReadOptions, read_recording
 from kinecoach.lesson.file import Lesson, load_lesson, save_lesson
-from kinecoach.lesson.poses import lesson_of_poses
+from kinecoach.lesson.poses import lesson_of_poses, propose_poses
 from kinecoach.lesson.prescription import Limit, Prescription
-from kinecoach.lesson.proposing import propose_poses
 from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
 from kinecoach.motion.angles import ANGLE_NAMES, joint_angles
 from kinecoach.motion.cleaning import cleaned

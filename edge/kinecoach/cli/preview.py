@@ -10,17 +10,25 @@ from kinecoach.coaching.lines import printable
 from kinecoach.files import replacing
 from kinecoach.lesson.checks import problems_of
 from kinecoach.lesson.file import Lesson, save_lesson
-from kinecoach.lesson.overview import captions_of, figures_of, routine_of, workplace_of
+from kinecoach.lesson.overview import (
+    captions_of,
+    figures_of,
+    routine_of,
+    watched_in_words,
+    workplace_of,
+)
 from kinecoach.pictures.braille import sketch
 from kinecoach.pictures.svg import sheet_svg, workplace_svg
 
 
 def show(lesson: Lesson) -> None:
-    figures = figures_of(lesson)
+    figures, watched = figures_of(lesson), watched_in_words(lesson)
     for name, caption in captions_of(lesson).items():
         if sys.stdout.isatty():
             click.echo("\n".join(["", *sketch(figures[name])]))
         click.echo(printable(caption))
+        for line in watched.get(name, []):
+            click.echo(printable(f"  {line}"))
     click.echo(printable(routine_of(lesson)))
     for problem in problems_of(lesson):
         click.echo(printable(f"Check: {problem}."))

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -12,8 +13,7 @@ from kinecoach.exercises.poses.budget import LARGEST_MODEL
 from kinecoach.exercises.poses.model import PoseModel
 from kinecoach.exercises.tasks.spec import Task
 from kinecoach.formats import ReadOptions, read_recording
-from kinecoach.lesson.poses import lesson_of_poses, mark_in
-from kinecoach.lesson.proposing import propose_poses
+from kinecoach.lesson.poses import OtherTake, ShownMistake, lesson_of_poses, mark_in, propose_poses
 from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
 from kinecoach.lesson.tasks import lesson_of_task
 from kinecoach.lesson.text import read_toml
@@ -23,6 +23,13 @@ from kinecoach.motion.cleaning import cleaned
 @click.command()
 @click.argument("takes", metavar="[NAME=]TAKE...", nargs=-1)
 @click.option("--pose", "marks", metavar="NAME@SECONDS", multiple=True, help="A pose and its time.")
+@click.option(
+    "--mistake",
+    "mistakes",
+    metavar="WORDS@SECONDS|WORDS=TAKE",
+    multiple=True,
+    help="A mistake that is shown, and what to say to a learner who makes it.",
+)
 @click.option("--any-order", is_flag=True, help="Count each pose whenever it occurs.")
 @click.option("--either-side", is_flag=True, help="Accept each pose's mirror image too.")
 @click.option("--model", type=PATH, help="A model from `kinecoach export model`.")
@@ -33,6 +40,7 @@ from kinecoach.motion.cleaning import cleaned
 def command(
     takes: tuple[str, ...],
     marks: tuple[str, ...],
+    mistakes: tuple[str, ...],
     any_order: bool,
     either_side: bool,
     model: Path | None,
@@ -43,18 +51,21 @@ def command(
 ) -> None:
     """Make a lesson from a demonstration.
 
-    Without --pose, the poses are found for you. With --rhythm, each TAKE is an expert, named NAME
+    Without --pose, the poses are found for you. Several takes are several people, or several goes,
+    at the same poses: marks are in the first, and are found in the others. With --rhythm, each TAKE is an expert, named NAME
     or after the file; takes that share a name are one expert at several paces. With --task, a TAKE
     shows the poses, and the zones that have no centre.
     """
-    if rhythm and (marks or any_order or either_side or model or task):
+    if rhythm and (marks or mistakes or any_order or either_side or model or task):
         raise InputError("--rhythm cannot be combined with the options for poses or a task")
     if not takes and (marks or not task):
         raise InputError("give a TAKE: a recording of the demonstration")
-    if not rhythm and len(takes) > 1:
-        raise InputError("poses are taught from one take; several experts need --rhythm")
+    if task and (mistakes or len(takes) > 1):
+        raise InputError("a task is taught from one take, with no --mistake")
     named = [_expert_and_path(take) if rhythm else ("", Path(take)) for take in takes]
-    protect_lesson(output, *(path for _, path in named), model, task, is_taught=True)
+    wrong = [_mistake_in(text) for text in mistakes]
+    inputs = [path for _, path in named] + [path for _, path, _ in wrong]
+    protect_lesson(output, *inputs, model, task, is_taught=True)
     if rhythm:
         shown = (
             Demonstration(name, str(path), read_recording(path, reading)) for name, path in named
@@ -68,9 +79,19 @@ def command(
         lesson = lesson_of_task(work, take, poses, either_side, content)
     else:
         assert take
-        poses = poses or propose_poses(take)
+        besides = [time for _, path, time in wrong if time is not None and not path]
         lesson = lesson_of_poses(
-            output.stem, take, poses, any_order=any_order, either_side=either_side, model=content
+            output.stem,
+            take,
+            poses or propose_poses(take, content, besides),
+            any_order=any_order,
+            either_side=either_side,
+            model=content,
+            others=[OtherTake(str(p), cleaned(read_recording(p, reading))) for _, p in named[1:]],
+            mistakes=[
+                ShownMistake(words, cleaned(read_recording(path, reading)) if path else take, time)
+                for words, path, time in wrong
+            ],
         )
     save_and_show(lesson, output)
 
@@ -81,6 +102,21 @@ def _checked(model: Path) -> bytes:
             raise InputError(f"larger than the {LARGEST_MODEL >> 20} MB that a model can be")
         PoseModel(content := model.read_bytes())
     return content
+
+
+def _mistake_in(text: str) -> tuple[str, Path | None, float | None]:
+    """The words, the take if it is not the first, and the time."""
+    rest, time = text, None
+    with suppress(InputError):
+        rest, time = mark_in(text)
+    words, _, path = rest.rpartition("=")
+    if words and (time is None or Path(path).is_file()):
+        return words, Path(path), time
+    if time is None:
+        raise InputError(
+            f"the mistake {text!r}: give its words and a time or a take, as in 'Sit deeper@9.5' or 'Sit deeper=shallow.csv'"
+        )
+    return rest, None, time
 
 
 def _expert_and_path(text: str) -> tuple[str, Path]:

@@ -6,25 +6,35 @@ from kinecoach.coaching.coach import Coach
 from kinecoach.errors import InputError
 from kinecoach.events import Attempt, Cycle
 from kinecoach.lesson.file import Lesson
-from kinecoach.lesson.poses import teach_pose
+from kinecoach.lesson.poses import lesson_of_poses
+from kinecoach.lesson.prescription import Prescription
 from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.trackers import roughest
 
-_CYCLES = 10  # in a row
+_CYCLES, _ATTEMPTS = 10, 5  # the first, in a row
 
 
 def personalised(lesson: Lesson, take: Recording, learner: str) -> tuple[Lesson, dict[str, float]]:
-    """And the time of the best repetition of each movement; the others keep their teacher."""
-    events = Coach(lesson, "", take.tracker).replay(take)
-    attempts = sorted(
-        (one for one in events if isinstance(one, Attempt)), key=lambda one: one.score
+    """Return the lesson, and the time of each movement's best repetition; others keep their teacher.
+
+    Of each pose, the better half of the learner's attempts becomes the reference, however small.
+    """
+    events = Coach(lesson, "", take.tracker, prescription=Prescription(measure_only=True)).replay(
+        take
     )
-    times = {attempt.pose: attempt.t for attempt in attempts}
-    clean = cleaned(take)
+    attempts = sorted((one for one in events if isinstance(one, Attempt)), key=lambda a: -a.score)
+    times = {attempt.pose: attempt.t for attempt in reversed(attempts)}
     poses = [pose for pose in lesson.poses if pose.name not in times]
-    poses += [teach_pose(clean, name, time) for name, time in times.items()]
+    examples = [one for one in lesson.examples if one.pose not in times]
+    marks = []
+    for name in times:
+        own = [one for one in attempts if one.pose == name]
+        marks += [(name, one.t) for one in own[: (len(own) + 1) // 2][:_ATTEMPTS]]
+    if marks:
+        taught = lesson_of_poses("own", cleaned(take), marks)
+        poses, examples = poses + taught.poses, examples + taught.examples
 
     rhythms = []
     for rhythm in lesson.rhythms:
@@ -43,5 +53,9 @@ def personalised(lesson: Lesson, take: Recording, learner: str) -> tuple[Lesson,
         raise InputError("none of the lesson's movements was noticed in this recording")
     kept = {lesson.tracker} if len(times) < len(lesson.plan.movements) else set()
     return replace(
-        lesson, poses=poses, rhythms=rhythms, tracker=roughest({take.tracker, *kept})
+        lesson,
+        poses=poses,
+        examples=examples,
+        rhythms=rhythms,
+        tracker=roughest({take.tracker, *kept}),
     ), times

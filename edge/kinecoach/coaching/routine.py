@@ -8,6 +8,7 @@ from collections import Counter
 from kinecoach.coaching.cues import Cues
 from kinecoach.events import Event, Step, StepState
 from kinecoach.events.summary import StepSummary
+from kinecoach.exercises.exercise import Remark
 from kinecoach.lesson.plan import Element, Plan
 
 _NEAR = 2  # elements that one attempt may pass over; further takes two attempts that agree
@@ -55,7 +56,8 @@ class Routine:
         events += self._count_at(place, score, time)
         if self.sets and (done := self._due // len(self.elements)) > due // len(self.elements):
             key = "set_done" if done < self.sets else "all_done"
-            events += self._cues.announce(time, key, count=done, sets=self.sets)
+            values = {"count": done, "sets": self.sets}
+            events += self._cues.remark(time, Remark("reinforcing", key, "", values, True))
         return events + (self.start(time) if self._due != due else [])
 
     def finish(self, time: float) -> list[Event]:

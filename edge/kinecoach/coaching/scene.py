@@ -3,8 +3,8 @@
 import numpy as np
 
 from kinecoach.coaching.coach import Coach
-from kinecoach.coaching.task import TaskCoach
 from kinecoach.events.live import Live, ZoneView
+from kinecoach.exercises.tasks.exercise import TaskExercise
 from kinecoach.motion.directions import limb_directions, limb_lengths
 from kinecoach.motion.figure import ADULT, figure_in_room, figure_of, middle_of, moved
 from kinecoach.motion.parts import limb_of
@@ -16,12 +16,12 @@ _SETTLING = 0.1  # the share by which limb lengths follow each view
 
 
 def bare_view(frame: Frame, session: str, title: str) -> Live:
-    """Of somebody who is being recorded and not coached."""
+    """Return the picture of somebody who is being recorded and not coached."""
     figure = figure_of(limb_directions(frame.joints), limb_lengths(frame.joints))
     return Live(session=session, t=frame.time, learner=figure, doing=title)
 
 
-def _at_work(coach: Coach, work: TaskCoach, frame: Frame) -> Live:
+def _at_work(coach: Coach, work: TaskExercise, frame: Frame) -> Live:
     """The room as the camera has it, with the zones in the middle."""
     due, active = [work.task.steps[index] for index in work.aims.due], work.dangers.active
     aimed = {aim.zone for aim in due}
@@ -44,20 +44,22 @@ def _at_work(coach: Coach, work: TaskCoach, frame: Frame) -> Live:
         cue=cue.text if cue else "",
         kind=cue.kind if cue else None,
         doing=", ".join(aim.name for aim in due) or work.task.name,
-        count=work.count,
+        count=work.met,
         goal=len(work.task.steps),
         zones=zones,
     )
 
 
 class Scene:
+    """Draws the live picture of a coach's session."""
+
     def __init__(self, coach: Coach) -> None:
         self._coach = coach
         self._lengths: Array | None = None
         self._limbs = np.zeros((len(ADULT), 3))
 
     def view(self) -> Live | None:
-        """None before the first frame."""
+        """Return the picture, or None before the first frame."""
         coach, routine, words = self._coach, self._coach.routine, self._coach.cues.wording
         frame = coach.raw_frame
         if frame is None:
@@ -73,20 +75,13 @@ class Scene:
             self._limbs = limb_directions(joints)
         lengths = self._settled(limb_lengths(joints))
 
-        judged = [part.latest for part in (coach.poses, coach.rhythms) if part and part.latest]
-        at, last, verdict = max(judged, key=lambda one: one[0], default=(0.0, "", None))
+        at, judged = coach.latest or (0.0, None)
+        last, verdict = (judged.movement, judged.verdict) if judged else ("", None)
         due, following = routine.upcoming(), routine.upcoming(1)
         doing = due.do if due else last or routine.elements[0].do
-        if is_pose := bool(coach.poses and doing in coach.poses.movements):
-            assert coach.poses
-            teacher = coach.poses.teacher(doing, due.side if due else "", self._limbs)
-            count = coach.poses.count(doing)
-        else:
-            assert coach.rhythms
-            teacher, count = (
-                coach.rhythms.teacher(doing, now, self._limbs),
-                coach.rhythms.count(doing),
-            )
+        exercise = next(one for one in coach.exercises if doing in one.movements)
+        teacher = exercise.teacher(doing, due.side if due else "", now, self._limbs)
+        count, is_planted = exercise.count(doing), exercise.is_planted
 
         deviations: dict[str, float] = {}
         is_recent = verdict is not None and now - at < _VERDICT_LASTS
@@ -101,8 +96,8 @@ class Scene:
         return Live(
             session=coach.session,
             t=now,
-            learner=figure_of(self._limbs, lengths, is_planted=is_pose),
-            teacher=figure_of(teacher, lengths, is_planted=is_pose),
+            learner=figure_of(self._limbs, lengths, is_planted=is_planted),
+            teacher=figure_of(teacher, lengths, is_planted=is_planted),
             deviations=deviations,
             cued=[limb_of(a) for a in ([cue.angle] if cue and cue.angle and not cued else cued)],
             cue=words.say("nobody") if is_lost else cue.text if cue else "",

@@ -1,14 +1,13 @@
 """Telling the learner how to be seen, when a limb that the lesson needs is badly tracked."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import compress
 from math import inf
 
 import numpy as np
 
-from kinecoach.coaching.cues import Cues
-from kinecoach.events import Feedback
-from kinecoach.motion.parts import region_of
+from kinecoach.exercises.exercise import Outcome, Remark
 from kinecoach.motion.recording import PREDICTED, Frame
 from kinecoach.motion.skeleton import Array, Joint
 
@@ -19,26 +18,30 @@ _ENDS = {"leg": ("KNEE", "ANKLE"), "arm": ("ELBOW", "WRIST")}
 
 
 class Visibility:
-    def __init__(self, angles: Iterable[str], cues: Cues) -> None:
-        """`angles` are those that the lesson moves."""
-        self._needed = [
-            region.split("_") for region in sorted({*map(region_of, angles)} - {"trunk"})
-        ]
+    """Watches whether the arms and legs that an exercise needs are really observed."""
+
+    def __init__(self, needed: Sequence[tuple[str, ...]]) -> None:
+        """Of each group of regions, such as `left_arm` and `right_arm`, one must be seen."""
+        self._needed = [[region.split("_") for region in group] for group in needed]
         ends = [
-            [Joint[f"{end}_{side.upper()}"] for end in _ENDS[part]] for side, part in self._needed
+            [
+                [Joint[f"{end}_{side.upper()}"] for end in _ENDS[part]]
+                for side, part in (own * 2)[:2]
+            ]
+            for own in self._needed
         ]
-        self._joints = np.array(ends, dtype=np.intp).reshape(-1, 2)
-        self._cues = cues
+        self._joints = np.array(ends, dtype=np.intp).reshape(-1, 2, 2)
         self._confidences: deque[Array] = deque(maxlen=_GLANCES)
         self._due = -inf
 
-    def step(self, frame: Frame) -> list[Feedback]:
+    def step(self, frame: Frame) -> list[Outcome]:
+        """Take a cleaned frame, and say how to be seen if that is needed."""
         if frame.time < self._due:
             return []
         self._due = frame.time + _GLANCE
         if frame.confidence.max() <= PREDICTED:  # a repaired frame says nothing of any one limb
             return []
-        self._confidences.append(frame.confidence[self._joints].min(axis=1))
+        self._confidences.append(frame.confidence[self._joints].min(axis=2).max(axis=1))
         if len(self._confidences) < _GLANCES or (self._confidences[-1] > PREDICTED).all():
             return []
         recent = np.array(self._confidences)
@@ -48,8 +51,7 @@ class Visibility:
             ("legs_hidden", "leg", recent <= PREDICTED),
             ("arms_hidden", "arm", recent <= PREDICTED),
         ):
-            shares = zip(self._needed, is_poor.mean(axis=0), strict=True)
-            if sides := [side for (side, own), share in shares if own == part and share >= _MOSTLY]:
-                side = sides[0] if len(sides) == 1 else "both"
-                return self._cues.advise(frame.time, "corrective", key, side)
+            poor = compress(self._needed, is_poor.mean(axis=0) >= _MOSTLY)
+            if sides := {side for group in poor for side, own in group if own == part}:
+                return [Remark("corrective", key, sides.pop() if len(sides) == 1 else "both")]
         return []

@@ -11,26 +11,32 @@ PHRASES = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(en
 
 
 class Wording:
+    """Speaks in one language."""
+
     def __init__(self, language: str = "en") -> None:
         self.language, self._column = language, LANGUAGES.index(language)
 
-    def say(self, key: str, side: str = "", **values: object) -> str:
-        """`side` is left, right or both, for a sentence that names a part of the body."""
+    def say(self, key: str, side: str = "", /, **values: object) -> str:
+        """Return a sentence. `side` is left, right or both, if it names a part of the body."""
         text: str = PHRASES["sentences"][key][self._column]
         return text.format(**self._parts(side) | values)
 
-    def about(self, key: str, angle: str, is_both: bool = False) -> str:
-        """A sentence with the part that an angle belongs to as its subject."""
+    def about(self, key: str, angle: str, is_both: bool = False, /, **values: object) -> str:
+        """Return a sentence with the part that an angle belongs to as its subject."""
         side, rest = side_and_rest(angle)
         parts = self._parts("both" if is_both else side)
-        return self.say(key, subject=parts[PHRASES["subjects"].get(rest, "trunk")])
+        return self.say(key, "", subject=parts[PHRASES["subjects"].get(rest, "trunk")], **values)
 
     def correction(self, fault: Finding, is_both: bool = False) -> str:
+        """Return what to do about a fault, in words that fit its moment or the posture."""
         side, rest = side_and_rest(fault.angle)
         side, rest = "both" if is_both else side, _HEIGHT if fault.moment == "raised" else rest
         key = f"{rest} {'less' if fault.degrees > 0 else 'more'}"
-        if f"{key} {fault.moment}" in PHRASES["sentences"]:
-            key = f"{key} {fault.moment}"
+        is_sideways_lying = rest == "trunk_side_bend" and fault.moment in ("supine", "curling")
+        if (own := f"{key} {'prone' if is_sideways_lying else fault.moment}") in PHRASES[
+            "sentences"
+        ]:
+            key = own
         return self.say(key, side, moment=self._parts(side).get(fault.moment, ""))
 
     def _parts(self, side: str) -> dict[str, str]:

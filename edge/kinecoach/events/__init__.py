@@ -6,7 +6,14 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from kinecoach.events.gait import CycleMeasures, RhythmSummary
-from kinecoach.events.summary import LimitSummary, PoseSummary, Practice, StepSummary, TaskSummary
+from kinecoach.events.summary import (
+    AngleRange,
+    LimitSummary,
+    PoseSummary,
+    Practice,
+    StepSummary,
+    TaskSummary,
+)
 from kinecoach.motion.findings import Finding
 
 FeedbackKind = Literal["corrective", "reinforcing", "danger"]
@@ -32,7 +39,7 @@ class Event(Struct, tag_field="type", tag=str.lower, kw_only=True):
 
 
 class Attempt(Event, kw_only=True):
-    """One repetition of a key pose, at its fullest moment."""
+    """One repetition of a key pose, given once it is over. `t` is its fullest moment."""
 
     pose: str
     side: str  # left, right or both: the side that does the work
@@ -40,6 +47,11 @@ class Attempt(Event, kw_only=True):
     score: float  # 0 to 100
     angles: dict[str, float]
     deviations: list[Deviation]
+    start: float | None = None  # when the learner left rest; only 0.1.0's events lack these two
+    end: float | None = None  # and was back
+    ranges: dict[str, AngleRange] = {}  # by working angle
+    goal: dict[str, float] = {}  # the personal goal that it was judged against, if any
+    mistake: str | None = None  # the teacher's words for a mistake that they have shown
 
 
 class Cycle(Event, kw_only=True):
@@ -60,7 +72,7 @@ class Feedback(Event, kw_only=True, omit_defaults=True):
     degrees: float | None = None
     limb: str | None = None  # for a wearable: left_arm, right_leg, both_legs, trunk, ...
     strength: float | None = None  # and how hard to vibrate, up to 1
-    mistake: str | None = None  # in a task: wrong_hand, wrong_order, not_waiting or stuck
+    mistake: str | None = None  # shown; in a task wrong_hand, wrong_order, not_waiting or stuck
     zone: str | None = None  # of a danger
     unwatched: str | None = None  # the zone or the limited angle that cannot be watched
 
@@ -98,6 +110,7 @@ class Summary(Event, kw_only=True):
     limits_passed: dict[str, int]
     practise: list[Practice]  # at most three
     task: TaskSummary | None = None
+    angle_version: int = 1  # angles of different versions do not all compare; see docs/motion.md
     interrupted: bool = False  # cut by a crash; this is its last checkpoint
     limits: dict[str, LimitSummary] = {}  # by angle
 

@@ -7,7 +7,7 @@ from kinecoach.motion.figure import Figure
 
 class RecurringFault(Struct, kw_only=True):
     angle: str
-    degrees: float  # its mean size
+    degrees: float  # its mean size, in the repetitions that had it
     moment: str  # for a rhythm, the phase: swing, stance, ...
     count: int
     weight: float  # its size in tolerances, times the share of repetitions that had it
@@ -25,6 +25,24 @@ class Review(Struct, kw_only=True):
     drift: dict[str, float]
 
 
+class AngleRange(Struct):
+    """How one working angle moves in a repetition."""
+
+    start: float
+    peak: float
+    range: float
+
+
+class RangeSummary(Struct, kw_only=True):
+    """One working angle, over the attempts in which it did the work."""
+
+    attempts: int  # with none, the figures are of the largest movement that was seen
+    typical: AngleRange  # medians
+    best_peak: float
+    best_range: float
+    teacher: AngleRange
+
+
 class PoseSummary(Review, kw_only=True):
     attempts: int
     angles: dict[str, float]  # the mean at the fullest moments
@@ -32,6 +50,8 @@ class PoseSummary(Review, kw_only=True):
     moving: list[str]  # the angles that do the work, the largest movement first
     best: dict[str, Figure]  # `teacher` and `learner`, on one standard body
     weakest: dict[str, Figure]
+    ranges: dict[str, RangeSummary] = {}  # by working angle, and so by side
+    goals: dict[str, float] = {}  # the learner's personal goals at the end, by angle
 
 
 class StepSummary(Struct):

@@ -1,29 +1,34 @@
 """What a teacher should know about a lesson before a learner meets it."""
 
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 
-from kinecoach.exercises.poses.excursion import Excursion
+from kinecoach.exercises.mistakes import MISTAKES, pattern_of
 from kinecoach.exercises.poses.features import MARK, features_of
+from kinecoach.exercises.poses.keyframes import FULLEST
 from kinecoach.exercises.poses.model import PoseModel
 from kinecoach.exercises.poses.pose import Pose
+from kinecoach.exercises.poses.reference import PoseStandard
 from kinecoach.lesson.file import Lesson
-from kinecoach.lesson.poses import chords
-from kinecoach.motion.directions import LIMBS, limb_directions
+from kinecoach.lesson.overview import standards_of
+from kinecoach.motion.angles import ANGLE_INDEX
+from kinecoach.motion.directions import LIMBS, chords, limb_confidence, limb_directions
 from kinecoach.motion.recording import PREDICTED
 from kinecoach.motion.trackers import ROUGHNESS
 
-_SLIGHT = 0.6  # a chord over all limbs: one limb moved by 35°
-_ALIKE = 0.9
+_SLIGHT = 28.0  # degrees that the working limbs move
+_UNEVEN = 0.25  # of the range, and at least 15°, between the repeats of one pose
+_ALIKE = 0.9  # a chord over all limbs
 _FEW_CYCLES = 3
 
 
 def problems_of(lesson: Lesson) -> list[str]:
-    """Each with what to do about it."""
+    """Return each problem, with what to do about it."""
     firsts = {pose.name: pose for pose in reversed(lesson.poses)}
     poses = [firsts[name] for name in lesson.plan.practised if name in firsts]
-    problems = [problem for pose in poses for problem in _problems_of_pose(pose)]
+    standards = standards_of(lesson)
+    problems = [one for pose in poses for one in _problems_of_pose(pose, standards[pose.name])]
     problems += [
         f"{a.name} and {b.name} are easily confused: make them more different, "
         "or give them one name if they are one pose"
@@ -42,27 +47,36 @@ def problems_of(lesson: Lesson) -> list[str]:
     ]
 
 
-def _problems_of_pose(pose: Pose) -> list[str]:
+def _problems_of_pose(pose: Pose, standard: PoseStandard) -> list[str]:
     problems = []
-    limbs = limb_directions(pose.demonstration)
-    poor = [
-        name.replace("_", " ")
-        for (name, ends), is_ever_seen in zip(
-            LIMBS.items(), np.count_nonzero(limbs, axis=(0, 2)), strict=True
-        )
-        if is_ever_seen and pose.confidence[[*ends[0], *ends[1]]].min() <= PREDICTED
-    ]
-    if poor:
+    is_ever_seen = limb_directions(pose.demonstration).any(axis=(0, 2))
+    is_poor = is_ever_seen & (limb_confidence(pose.confidence) <= PREDICTED)
+    if poor := [name.replace("_", " ") for name in compress(LIMBS, is_poor)]:
         problems.append(
             f"{pose.name} is badly tracked, so its {', '.join(poor)} cannot be corrected: "
             "show it again, wholly in view and turned so that no limb hides another"
         )
-    if Excursion.of(limbs).size < _SLIGHT:
+    if standard.excursion.size < _SLIGHT and not standard.posture:
         problems.append(
             f"{pose.name} is close to standing, so fidgeting may count as an attempt: "
             "show a larger movement, or check its time"
         )
-    return problems
+    for point in standard.working[:1]:
+        column = ANGLE_INDEX[point.source or point.angle]
+        peaks = np.array([go.angles[FULLEST, column] for go in standard.shown])
+        low, high = np.nanmin(peaks), np.nanmax(peaks)
+        if high - low > max(_UNEVEN * abs(np.ptp(standard.angles[[0, FULLEST], column])), 15):
+            problems.append(
+                f"the repeats of {pose.name} are uneven, from {low:.0f}° to {high:.0f}° of "
+                f"{point.angle.replace('_', ' ')}, and all of that will pass: to ask for more, "
+                "mark only the ones that you mean"
+            )
+    return problems + [
+        f"the mistake {words!r} hardly differs from {pose.name} done right, and will not be "
+        "recognised: show it more plainly"
+        for words, difference in standard.reference.mistakes
+        if np.linalg.norm(pattern_of(standard.reference, difference, 0.0)[0]) < MISTAKES.distinct
+    ]
 
 
 def _confused(lesson: Lesson, poses: list[Pose]) -> list[tuple[Pose, Pose]]:
@@ -73,7 +87,7 @@ def _confused(lesson: Lesson, poses: list[Pose]) -> list[tuple[Pose, Pose]]:
     ]
     if not alike:
         return []
-    model = PoseModel(lesson.model)
+    model = PoseModel(lesson.pose_model)
     features = [features_of(model.features, pose.demonstration) for pose in poses]
     stream, nearest = model.watch_for(features), []
     for frames in features:

@@ -13,7 +13,7 @@ _CYCLES = 10  # of a rhythm that joins a routine, until the coach says otherwise
 
 
 def with_plan(lesson: Lesson, plan: Plan) -> Lesson:
-    """The plan's movements are keyed by their names so far. Poses given one name become one."""
+    """Apply a plan whose movements are keyed by their names so far. Poses of one name merge."""
     if plan == lesson.plan:  # saving an untouched plan keeps the checksum
         return lesson
     if unknown := plan.movements.keys() - lesson.plan.movements.keys():
@@ -31,13 +31,14 @@ def with_plan(lesson: Lesson, plan: Plan) -> Lesson:
         lesson,
         plan=replace(plan, routine=routine, movements=renamed),
         poses=[replace(pose, name=names[pose.name]) for pose in lesson.poses],
+        examples=[replace(one, pose=names[one.pose]) for one in lesson.examples],
         rhythms=[replace(rhythm, name=names[rhythm.name]) for rhythm in lesson.rhythms],
     )
 
 
 def joined(name: str, lessons: Sequence[Lesson]) -> Lesson:
-    """One routine after another. The first lesson's strictness holds for all."""
-    if len({lesson.model for lesson in lessons if lesson.poses}) > 1:
+    """Put one routine after another. The first lesson's strictness holds for all."""
+    if len({lesson.own_model for lesson in lessons if lesson.poses}) > 1:
         raise InputError("these lessons were taught with different models; teach them with one")
     if any(lesson.task for lesson in lessons):
         raise InputError("a task cannot be joined to another lesson")
@@ -53,6 +54,7 @@ def joined(name: str, lessons: Sequence[Lesson]) -> Lesson:
             movements[own.name] = Movement(
                 name=own.name,
                 ignore=shared.ignore + own.ignore,
+                watch=shared.watch + own.watch,
                 tolerances=shared.tolerances | own.tolerances,
                 wording=shared.wording | own.wording,
             )
@@ -69,6 +71,7 @@ def joined(name: str, lessons: Sequence[Lesson]) -> Lesson:
         ),
         tracker=roughest(trackers),
         poses=[pose for lesson in lessons for pose in lesson.poses],
-        model=max(lesson.model for lesson in lessons),
+        examples=[one for lesson in lessons for one in lesson.examples],
+        model=max(lesson.own_model for lesson in lessons),
         rhythms=[rhythm for lesson in lessons for rhythm in lesson.rhythms],
     )

@@ -9,18 +9,22 @@ import msgspec
 import numpy as np
 
 from kinecoach.errors import InputError
+from kinecoach.exercises.poses.keyframes import Example
+from kinecoach.exercises.poses.model import shipped_model
 from kinecoach.exercises.poses.pose import Pose
-from kinecoach.exercises.rhythms.reference import Rhythm
+from kinecoach.exercises.poses.teaching import key_frames_of
+from kinecoach.exercises.rhythms.rhythm import Rhythm, with_ankles_zeroed
 from kinecoach.exercises.tasks.spec import Task
 from kinecoach.files import reading, replacing
 from kinecoach.lesson.plan import Plan
 from kinecoach.motion.figure import Figure
 
-VERSION = 1
+VERSION = 2
 LARGEST_FILE = 256 << 20  # bytes; some 50,000 experts
-MOST_POSES, MOST_RHYTHMS = 500, 20
+MOST_POSES, MOST_RHYTHMS, MOST_EXAMPLES = 500, 20, 5000
 BUILT_IN = {name: Path(__file__).with_name(f"{name}.lesson") for name in ("running", "lid-and-box")}
 
+_SHIPPED_WITH_FORMAT_1 = "ca0e36032487f4280921b4a78ca5c4c84c350a330945ef53b0555b2aeda4e02f"
 _MAGIC = b"KINECOACH-LESSON"
 _HEADER = struct.Struct("<16sIQ32s")  # magic, version, length and SHA-256 of the rest
 _NUMBER_TYPES = ("<f4", "<f8", "<i8", "<c16")
@@ -38,7 +42,8 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True, dict=True):
     plan: Plan
     tracker: str  # what recorded the teacher
     poses: list[Pose] = []  # names can repeat
-    model: bytes = b""  # ONNX; kept here so that a lesson behaves the same after an upgrade
+    examples: list[Example] = []  # repetitions of the poses; format 1 has none
+    model: bytes = b""  # ONNX; empty for the one that ships
     rhythms: list[Rhythm] = []
     task: Task | None = None
     workplace: Figure = {}  # the task's teacher in the room, for a picture of its zones
@@ -46,6 +51,8 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True, dict=True):
     def __post_init__(self) -> None:
         if len(self.poses) > MOST_POSES or len(self.rhythms) > MOST_RHYTHMS:
             raise InputError(f"a lesson holds up to {MOST_POSES} poses and {MOST_RHYTHMS} rhythms")
+        if len(self.examples) > MOST_EXAMPLES:
+            raise InputError(f"a lesson holds up to {MOST_EXAMPLES} repetitions")
         if not (self.plan.routine or self.task):
             raise InputError("the routine is empty")
         if self.task and not all(zone.center for zone in self.task.zones.values()):
@@ -55,12 +62,31 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True, dict=True):
         names = [*{pose.name for pose in self.poses}, *(rhythm.name for rhythm in self.rhythms)]
         if len(names) > len({*names}):
             raise InputError("a rhythm needs a name of its own")
+        if not {one.pose for one in self.examples} <= {pose.name for pose in self.poses}:
+            raise InputError("the lesson has a repetition of a pose that it lacks")
         if {*names} != {*self.plan.movements} or not {*names} >= {*self.plan.practised}:
             raise InputError("the lesson's plan does not match its movements")
 
     @property
     def name(self) -> str:
         return self.plan.name
+
+    @property
+    def pose_model(self) -> bytes:
+        """The model that notices the poses."""
+        return self.own_model or shipped_model()
+
+    @property
+    def own_model(self) -> bytes:
+        """The model that the teacher chose, if any. Format 1 kept a copy of the shipped one."""
+        return b"" if sha256(self.model).hexdigest() == _SHIPPED_WITH_FORMAT_1 else self.model
+
+    @property
+    def pose_examples(self) -> list[Example]:
+        """The examples. A pose that has no right one is judged against its demonstrations."""
+        shown = {one.pose for one in self.examples if not one.mistake}
+        bare = (pose for pose in self.poses if pose.name not in shown)
+        return [Example(pose.name, key_frames_of(pose)) for pose in bare] + self.examples
 
     @property
     def checksum(self) -> str:
@@ -113,6 +139,9 @@ def lesson_in(content: bytes) -> Lesson:
         lesson = msgspec.msgpack.decode(body, type=Lesson, dec_hook=_array_from)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"not a valid lesson: {error}") from error
+    if version < 2:
+        rhythms = [with_ankles_zeroed(rhythm) for rhythm in lesson.rhythms]
+        lesson = msgspec.structs.replace(lesson, rhythms=rhythms)
     vars(lesson)[_STORED] = content
     return lesson
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from kinecoach.errors import InputError
-from kinecoach.exercises.poses.pose import Pose
+from kinecoach.exercises.poses.tracks import Asked
 from kinecoach.motion.parts import angles_named
 
 MOST_ELEMENTS = 500
@@ -24,12 +24,13 @@ class Rules(Editable, frozen=True, kw_only=True):
     """Angles are named as `angles_named` takes them."""
 
     ignore: list[str] = []
+    watch: list[str] = []  # these must stay steady, even if they seem free
     tolerances: dict[str, Annotated[float, Meta(ge=1, le=180)]] = {}  # degrees
     # By "ANGLE more" or "ANGLE less": what the learner should do.
     wording: dict[str, Annotated[str, Meta(pattern=r"\S", max_length=200)]] = {}
 
     def __post_init__(self) -> None:
-        for name in (*self.ignore, *self.tolerances):
+        for name in (*self.ignore, *self.watch, *self.tolerances):
             angles_named(name)
         self.own_words()
 
@@ -71,16 +72,34 @@ class Plan(Editable, frozen=True, kw_only=True):
         if unknown := [element.do for element in self.routine if element.do not in known]:
             raise InputError(f"the routine has {unknown[0]!r}, which is none of the movements")
 
+    def rules_of(self, movement: str) -> tuple[Rules, Rules]:
+        """Return the rules that hold for a movement; the later ones take precedence."""
+        return self.everywhere, self.movements[movement]
+
+    def angles_to(self, verb: Literal["ignore", "watch"], movement: str) -> set[str]:
+        """Return the angles that the coach has asked to ignore, or to watch."""
+        names = (name for rules in self.rules_of(movement) for name in getattr(rules, verb))
+        return {angle for name in names for angle in angles_named(name)}
+
+    def tolerances_of(self, movement: str) -> dict[str, float]:
+        """Return the coach's own tolerances, by angle."""
+        pairs = (pair for rules in self.rules_of(movement) for pair in rules.tolerances.items())
+        return {angle: degrees for name, degrees in pairs for angle in angles_named(name)}
+
     @property
     def practised(self) -> list[str]:
         """The movements that the routine uses, in order of their first use."""
         return list(dict.fromkeys(element.do for element in self.routine))
 
 
-def watched_poses(poses: list[Pose], routine: list[Element]) -> list[Pose]:
-    """Those that the routine uses, with their mirror images where it names a side."""
-    used, sided = {one.do for one in routine}, {one.do for one in routine if one.side != "shown"}
-    return [p for p in poses if p.name in used] + [p.mirrored() for p in poses if p.name in sided]
+def asked_of(plan: Plan, poses: set[str]) -> dict[str, Asked]:
+    """Return the sides and the shortest hold that the routine asks of each of these poses."""
+    elements = {name: [one for one in plan.routine if one.do == name] for name in plan.practised}
+    return {
+        name: Asked(frozenset(one.side for one in own), min(one.hold for one in own))
+        for name, own in elements.items()
+        if name in poses
+    }
 
 
 def plan_of(name: str, shown: list[Element], *, any_order: bool = False) -> Plan:

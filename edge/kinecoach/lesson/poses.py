@@ -1,57 +1,133 @@
-"""Teaching key poses from one demonstration."""
+"""Making a lesson of key poses. Commands, pages and the API all teach through here."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from kinecoach.errors import InputError
-from kinecoach.exercises.poses.attempts import HELD
+from kinecoach.exercises.poses.detector import Detector
 from kinecoach.exercises.poses.excursion import Excursion
-from kinecoach.exercises.poses.features import DEMONSTRATION_TIMES, MARK, STANDING_LIMBS
-from kinecoach.exercises.poses.model import shipped_model
+from kinecoach.exercises.poses.keyframes import FULLEST, Example, KeyFrames
+from kinecoach.exercises.poses.model import PoseModel
 from kinecoach.exercises.poses.pose import Pose
+from kinecoach.exercises.poses.proposing import showings_in
+from kinecoach.exercises.poses.teaching import teach_pose
+from kinecoach.exercises.poses.tracks import Asked, watched_tracks
 from kinecoach.lesson.file import MOST_POSES, Lesson
-from kinecoach.lesson.plan import Element, Side, plan_of
-from kinecoach.motion.directions import limb_directions
+from kinecoach.lesson.plan import Element, Side, asked_of, plan_of
+from kinecoach.motion.directions import LIMB_MASS
 from kinecoach.motion.recording import Recording
-from kinecoach.motion.skeleton import Array
+from kinecoach.motion.trackers import roughest
 
-_NEAR_MARK = 0.2  # seconds within which the teacher must have been seen
-_ROUGH_MARK = 0.7  # seconds by which a coach's time may miss the pose
-_MOVING = 0.25  # chord over all limbs in 0.3 s
-_SWING = 1.3  # beyond this it is a throw or a kick, whose moment is in mid-movement
-_LONGEST_HOLD = 1.2  # seconds before the mark; more would hide how the teacher got there
-_STILL = 0.5  # chord over all limbs within which a pose counts as held
-_LONGEST = 30.0  # seconds looked at on either side of a mark
-_MOST_DEMONSTRATIONS = 4
+Mark = tuple[str, float]  # a pose's name, and its time in seconds
+
+
+@dataclass(frozen=True)
+class TeachingSettings:
+    """How much of a demonstration a lesson keeps."""
+
+    demonstrations: int = 3  # of each pose and side; every one costs time on each frame
+    examples: int = 12  # of each pose, from each take
+    rounds: int = 4  # of trying proposed poses on the teacher's own take
+    near: float = 0.5  # seconds by which a mistake's time may lie outside its repetition
+
+
+TEACHING = TeachingSettings()
+
+
+class OtherTake(NamedTuple):
+    """A further person, or a further go, at the same exercises."""
+
+    origin: str  # for messages
+    take: Recording  # cleaned
+
+
+class ShownMistake(NamedTuple):
+    """A mistake, with what to say to a learner who makes it."""
+
+    words: str
+    take: Recording  # cleaned
+    time: float | None = None  # with none, the take shows nothing but this mistake
 
 
 def lesson_of_poses(
     name: str,
     take: Recording,
-    marks: Sequence[tuple[str, float]],
+    marks: Sequence[Mark],
     *,
     any_order: bool = False,
     either_side: bool = False,
     model: bytes | None = None,
+    others: Sequence[OtherTake] = (),
+    mistakes: Sequence[ShownMistake] = (),
 ) -> Lesson:
-    """From a cleaned take, and each pose's name and time in it."""
+    """Teach from a cleaned take, and each pose's name and time in it."""
     if len(marks) > MOST_POSES:
         raise InputError(
             f"{len(marks)} poses are more than the {MOST_POSES} that a lesson can hold"
         )
-    poses = [teach_pose(take, *mark) for mark in sorted(marks, key=lambda mark: mark[1])]
+    taught = [teach_pose(take, *mark) for mark in sorted(marks, key=lambda mark: mark[1])]
     side: Side = "either" if either_side else "shown"
-    shown = [Element(pose.name, hold=_hold(take, pose), side=side) for pose in poses]
-    return Lesson(
+    shown = [Element(pose.name, hold=round(frames.hold, 1), side=side) for pose, frames in taught]
+    lesson = Lesson(
         plan=plan_of(name, shown, any_order=any_order),
-        tracker=take.tracker,
-        poses=_most_typical(poses),
-        model=model or shipped_model(),
+        tracker=roughest({take.tracker, *(other.take.tracker for other in others)}),
+        poses=_most_typical([pose for pose, _ in taught]),
+        examples=_few([Example(pose.name, frames) for pose, frames in taught]),
+        model=model or b"",
     )
+    for person, (origin, other) in enumerate(others, 1):
+        found = [Example(pose, frames, person) for pose, frames in attempts_in(lesson, other, True)]
+        if not found:
+            raise InputError(f"{origin}: none of the first take's poses was noticed in it")
+        lesson = replace(lesson, examples=lesson.examples + _few(found))
+    wrong = [_example_of(lesson, mistake) for mistake in mistakes]
+    return replace(lesson, examples=lesson.examples + wrong)
 
 
-def mark_in(text: str) -> tuple[str, float]:
+def propose_poses(
+    take: Recording, model: bytes | None = None, besides: Sequence[float] = ()
+) -> list[Mark]:
+    """Return a name and a time for each showing of a pose, in order; repeats share their name.
+
+    They are what a lesson taught from them notices in the take, so the teacher passes it.
+    Repetitions at the times `besides`, such as mistakes, are left out.
+    """
+    marks = [(str(number), time) for number, time in showings_in(take)]
+    for _ in range(TEACHING.rounds if marks else 0):
+        lesson = lesson_of_poses("trial", take, _teachable(take, marks), model=model)
+        found = [
+            (n, frames) for n, frames in attempts_in(lesson, take) if not _holds(frames, besides)
+        ]
+        before, marks = marks, [(n, float(frames.times[FULLEST])) for n, frames in found]
+        if not marks or [name for name, _ in before] == [name for name, _ in marks]:
+            marks = before if marks else marks
+            break
+    if not marks:
+        raise InputError("no pose stands out in this recording; mark one with --pose NAME@SECONDS")
+    numbers = list(dict.fromkeys(name for name, _ in marks))
+    return [(f"pose_{numbers.index(name) + 1}", time) for name, time in _teachable(take, marks)]
+
+
+def attempts_in(
+    lesson: Lesson, take: Recording, either_side: bool = False
+) -> list[tuple[str, KeyFrames]]:
+    """Return the pose and the key frames of each attempt that a lesson notices in a cleaned take."""
+    asked = asked_of(lesson.plan, {pose.name for pose in lesson.poses})
+    if either_side:
+        asked = {name: Asked(frozenset({"either"}), own.hold) for name, own in asked.items()}
+    poses, tracks = watched_tracks(lesson.poses, asked)
+    found = Detector(PoseModel(lesson.pose_model), poses, tracks).replay(take)
+    return [(tracks[track].pose, frames) for track, frames in found if tracks[track].is_wanted]
+
+
+def mark_in(text: str) -> Mark:
+    """Read a mark such as `squat@3.2`."""
     name, _, seconds = text.strip().rpartition("@")
     try:
         if name.strip():
@@ -61,72 +137,54 @@ def mark_in(text: str) -> tuple[str, float]:
     raise InputError(f"the pose {text.strip()!r}: give a name and a time, as in squat@3.2")
 
 
-def teach_pose(take: Recording, name: str, time: float) -> Pose:
-    """The pose that a cleaned take shows at `time` seconds."""
-    if not take.times[0] - _NEAR_MARK <= time <= take.times[-1] + _NEAR_MARK:
-        raise InputError(f"{name}@{time:g} is outside the recording's {take.times[-1]:.1f} s")
-    take, limbs = limbs_while_seen(take.between(time - _LONGEST, time + _LONGEST))
-    if not len(take) or np.abs(take.times - time).min() > _NEAR_MARK:
-        raise InputError(f"{name}@{time:g}: nobody is tracked at that moment")
-    mark = _turning_point(take.times, limbs, time)
-    shown = float(take.times[mark])
-    elsewhere = take.times[:mark][chords(limbs[:mark], limbs[mark]) > _STILL]
-    held = shown - elsewhere[-1] if len(elsewhere) else 0.0
-    skipped = max(held - _LONGEST_HOLD, 0.0) * (DEMONSTRATION_TIMES < -0.3)
-    demonstration = take.nearest(shown + DEMONSTRATION_TIMES - skipped)
-    if Excursion.of(limb_directions(demonstration)).is_standing:
-        raise InputError(f"{name}@{time:g}: the teacher is only standing then; check the time")
-    confidence = np.median(take.confidence[max(mark - 1, 0) : mark + 2], axis=0)
-    return Pose(name, demonstration, confidence, shown)
+def _teachable(take: Recording, marks: list[Mark]) -> list[Mark]:
+    kept = []
+    for mark in marks:
+        with suppress(InputError):
+            kept += [mark] if teach_pose(take, *mark) else []
+    return kept or marks
 
 
-def _hold(take: Recording, pose: Pose) -> float:
-    """Seconds, measured as an attempt's are."""
-    take, limbs = limbs_while_seen(take.between(pose.time - _LONGEST, pose.time + _LONGEST))
-    is_out = ~(Excursion.of(limb_directions(pose.demonstration)).progress(limbs) > 1 - HELD)
-    before, after = (
-        take.times[is_out & (take.times < pose.time)],
-        take.times[is_out & (take.times > pose.time)],
-    )
-    return round(float(after.min(initial=take.times[-1]) - before.max(initial=take.times[0])), 1)
+def _holds(frames: KeyFrames, times: Sequence[float]) -> bool:
+    return any(frames.times[0] <= time <= frames.times[-1] for time in times)
+
+
+def _example_of(lesson: Lesson, mistake: ShownMistake) -> Example:
+    words, take, time = mistake
+    if not words.strip() or len(words) > 200:
+        raise InputError("the words for a mistake need 1 to 200 characters")
+    found = attempts_in(lesson, take, either_side=True)
+    if time is not None:
+        near = (time - TEACHING.near, time, time + TEACHING.near)
+        found = [one for one in found if _holds(one[1], near)]
+        found = sorted(found, key=lambda one: abs(one[1].times[FULLEST] - time))[:1]
+    if not found:
+        where = "in its take" if time is None else f"at {time:g} s"
+        raise InputError(f"the mistake {words!r}: no attempt at a pose was noticed {where}")
+    pose, frames = found[len(found) // 2]
+    return Example(pose, frames, mistake=words.strip())
+
+
+def _few(examples: list[Example]) -> list[Example]:
+    """Evenly spread ones of each pose."""
+    by_pose = defaultdict(list)
+    for one in examples:
+        by_pose[one.pose].append(one)
+    return [one for own in by_pose.values() for one in own[:: -(-len(own) // TEACHING.examples)]]
 
 
 def _most_typical(poses: list[Pose]) -> list[Pose]:
-    """Every demonstration costs time on each frame, so of many of one pose only a few are kept."""
+    """A few of each pose, with both sides among them if it was shown on both."""
+    groups = defaultdict(list)
+    for pose in poses:
+        excursion = Excursion.of(pose)
+        groups[pose.name, excursion.side].append((pose, excursion.turn))
     kept = []
-    for name in dict.fromkeys(pose.name for pose in poses):
-        own = [pose for pose in poses if pose.name == name]
-        limbs = limb_directions(np.array([pose.demonstration[MARK] for pose in own]))
-        oddness = chords(limbs[:, None], limbs).sum(axis=1)
-        kept += [own[index] for index in oddness.argsort()[:_MOST_DEMONSTRATIONS]]
-    return kept
-
-
-def _turning_point(times: Array, limbs: Array, time: float) -> int:
-    """The frame at `time`; or, in mid-movement, the nearby one where the teacher turns."""
-    first, last = times.searchsorted([time - _ROUGH_MARK, time + _ROUGH_MARK])
-    rows = np.arange(first, last)
-    before, after = (
-        limbs[times.searchsorted(times[rows] + shift).clip(max=len(times) - 1)]
-        for shift in (-0.15, 0.15)
-    )
-    speeds, late = chords(before, after), np.abs(times[rows] - time)
-    is_slow = speeds < max(_MOVING, 0.45 * speeds.max())
-    if is_slow[late.argmin()] or speeds[late.argmin()] > _SWING or not is_slow.any():
-        return int(rows[late.argmin()])
-    # Between the pose and standing, the pose is the likelier meaning.
-    cost = late + 0.5 * speeds / speeds.max() - 0.25 * chords(limbs[rows], STANDING_LIMBS)
-    return int(rows[np.where(is_slow, cost, np.inf).argmin()])
-
-
-def limbs_while_seen(take: Recording) -> tuple[Recording, Array]:
-    limbs = limb_directions(take.joints)
-    seen = limbs.any(axis=(1, 2))
-    return take.where(np.asarray(seen)), limbs[seen]
-
-
-def chords(limbs: Array, others: Array) -> Array:
-    """The distance between postures, over the limbs that both show."""
-    shared = np.vecdot(limbs, limbs) * np.vecdot(others, others)
-    chords: Array = np.sqrt(np.vecdot(np.sum((limbs - others) ** 2, axis=-1), shared))
-    return chords
+    for (name, _), own in groups.items():
+        # A side that shows seldom is a slip of the tracker.
+        if len(own) >= sum(pose.name == name for pose in poses) / 4:
+            turns = np.array([turn for _, turn in own])
+            oddness = np.sqrt(np.sum((turns[:, None] - turns) ** 2, axis=3) @ LIMB_MASS).sum(axis=1)
+            count = min(TEACHING.demonstrations, (len(own) + 1) // 2)
+            kept += [own[index][0] for index in oddness.argsort(kind="stable")[:count]]
+    return sorted(kept, key=lambda pose: pose.time)

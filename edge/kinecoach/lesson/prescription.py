@@ -42,9 +42,12 @@ class Prescription(Editable, frozen=True, kw_only=True, omit_defaults=True):
     sets: Count | None = None  # times through the routine
     repetitions: Count | None = None  # of each pose, in place of the lesson's
     limits: dict[str, Limit] = {}
+    goals: dict[str, _Degrees] = {}  # by working angle: the degrees to reach for at first
     measure_only: bool = False
 
     def __post_init__(self) -> None:
+        for name in self.goals:
+            angles_named(name)
         for name, limit in self.limits.items():
             if limit.min is None and limit.max is None:
                 raise InputError(f"the limit on {name} needs a `min` or a `max`")

@@ -33,7 +33,7 @@ from kinecoach.exercises.rhythms.dmp import (
     WEIGHT_BITS,
     Template,
 )
-from kinecoach.exercises.rhythms.reference import SCATTER_POINTS, Rhythm, Take
+from kinecoach.exercises.rhythms.rhythm import SCATTER_POINTS, Rhythm, Take
 from kinecoach.exercises.rhythms.tracker import Beat
 from kinecoach.exercises.rhythms.turns import TurnFinder
 from kinecoach.lesson.file import Lesson

@@ -16,6 +16,7 @@ _GUIDE = """\
 # A lesson's plan. To rename a movement, change only its `name`.
 # side:       "shown", "left", "right" or "either"
 # ignore:     angles, such as ["arms", "left_knee_flexion"]
+# watch:      angles that must stay steady even if they do no work
 # tolerances: degrees by angle, such as knee_flexion = 10
 # wording:    your own cues, such as "knee_flexion more" = "Sit deeper"
 

@@ -21,10 +21,15 @@ LIMBS = {
     "right_shank": ((J.KNEE_RIGHT,), (J.ANKLE_RIGHT,)),
 }
 
+IS_ARM = np.array([name.endswith("arm") for name in LIMBS])
+IS_THIGH = np.array([name.endswith("thigh") for name in LIMBS])
+# How much each limb counts in a posture. A trunk moves few degrees and a forearm many.
+LIMB_MASS = np.array([6.0, 1.5, 1.6, 0.6, 1.6, 0.6, 4.0, 1.2, 4.0, 1.2])
+
 # Each end of a limb is the middle of two joints, or of one joint twice: (start and end, 2, limb).
 _LIMB_ENDS = np.array([[(end[0], end[-1]) for end in ends] for ends in LIMBS.values()])
 _LIMB_ENDS = _LIMB_ENDS.transpose(1, 2, 0).copy()
-_OTHER_LIMB = [list(LIMBS).index(other_side(name)) for name in LIMBS]
+OTHER_LIMB = [list(LIMBS).index(other_side(name)) for name in LIMBS]
 _MIRROR_SIGNS = np.array([(1, -1, -1) if name == "shoulder_line" else (-1, 1, 1) for name in LIMBS])
 _LEFTS = np.array([J.HIP_LEFT, J.SHOULDER_LEFT])
 _RIGHTS = np.array([J.HIP_RIGHT, J.SHOULDER_RIGHT])
@@ -45,16 +50,55 @@ def limb_lengths(joints: Array) -> Array:
     return lengths
 
 
+def limb_confidence(confidence: Array) -> Array:
+    """Return each limb's (..., 10) least confidence, from that of the joints (..., 32)."""
+    least: Array = confidence[..., _LIMB_ENDS.reshape(4, -1)].min(axis=-2)
+    return least
+
+
+def degrees_between(limbs: Array, others: Array) -> Array:
+    """Return the angles (..., 10) between two postures' limbs; 0 where either is not seen."""
+    shared = np.vecdot(limbs, limbs) * np.vecdot(others, others)
+    degrees: Array = np.degrees(np.arccos(np.vecdot(limbs, others).clip(-1, 1))) * shared
+    return degrees
+
+
+def posture_distance(limbs: Array, others: Array, mass: Array = LIMB_MASS) -> Array:
+    """Return the degrees (...) between postures, scaled so that one straight arm gives its own."""
+    distance: Array = np.sqrt(degrees_between(limbs, others) ** 2 @ mass / LIMB_MASS[2:4].sum())
+    return distance
+
+
+def chords(limbs: Array, others: Array) -> Array:
+    """Return the plain distance (...) between postures, over the limbs that both show."""
+    shared = np.vecdot(limbs, limbs) * np.vecdot(others, others)
+    chords: Array = np.sqrt(np.vecdot(np.sum((limbs - others) ** 2, axis=-1), shared))
+    return chords
+
+
+def turn_along(limbs: Array) -> Array:
+    """Return how each limb turns (10, 3) along postures (T, 10, 3): an axis, times the degrees.
+
+    The axis comes from the whole way, since the ends alone leave it open near half a turn.
+    """
+    rows = np.maximum.accumulate(limbs.any(axis=2) * np.arange(len(limbs))[:, None])
+    bridged = limbs[rows, np.arange(len(LIMBS))]
+    axes = np.cross(bridged[:-1], bridged[1:]).sum(axis=0)
+    axes /= np.maximum(np.linalg.norm(axes, axis=1, keepdims=True), 1e-9)
+    turn: Array = axes * degrees_between(limbs[0], limbs[-1])[:, None]
+    return turn
+
+
 def mean_direction(limbs: Array) -> Array:
     """The mean (10, 3) of directions (T, 10, 3), over the frames that show each limb."""
     total = limbs.sum(axis=0)
-    mean: Array = total / np.maximum(np.linalg.norm(total, axis=1, keepdims=True), 1e-9)
+    mean: Array = total / np.maximum(np.linalg.norm(total, axis=-1, keepdims=True), 1e-9)
     return mean
 
 
 def mirrored_limbs(limbs: Array) -> Array:
     """Directions (..., 10, 3), or changes of them, on the other side of the body."""
-    image: Array = limbs[..., _OTHER_LIMB, :] * _MIRROR_SIGNS
+    image: Array = limbs[..., OTHER_LIMB, :] * _MIRROR_SIGNS
     return image
 
 

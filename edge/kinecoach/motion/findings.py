@@ -1,18 +1,23 @@
 """How one angle compares with the teacher's."""
 
-from math import hypot
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+# What an angle is to a movement, in the order in which a coach takes them up.
+Role = Literal["limit", "mistake", "purpose", "steady", "free"]
+Direction = tuple[str, bool]  # an angle, and whether it is too large
 
 
 class Finding(NamedTuple):
+    """One angle's difference from the reference. Above a severity of 1 it is a fault."""
+
     angle: str  # one of ANGLE_NAMES
     degrees: float  # learner minus reference
-    tolerance: float  # degrees that pass
-    moment: str = ""  # for a rhythm, when in the cycle: a part in coaching/phrases.toml
-    phase: float | None = None  # and the same in turns
-    doubt: float = 0.0  # degrees that rough tracking could account for
+    severity: float  # in tolerances
+    moment: str = ""  # when, or in which posture: a part of coaching/phrases.toml
+    phase: float | None = None  # where in a cycle, in turns
+    role: Role = "steady"
+    words: str = ""  # the teacher's own
 
     @property
-    def severity(self) -> float:
-        """Above 1 it is a fault."""
-        return abs(self.degrees) / hypot(self.tolerance, self.doubt)
+    def direction(self) -> Direction:
+        return self.angle, self.degrees > 0

@@ -1,7 +1,13 @@
 """Which part of the body an angle belongs to, and the names by which users pick angles."""
 
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
 from kinecoach.errors import InputError
 from kinecoach.motion.angles import ANGLE_NAMES, SIDES
+from kinecoach.motion.directions import LIMBS
 
 # The limb of `directions.LIMBS` that each angle swings.
 _LIMBS = {
@@ -28,6 +34,12 @@ def limb_of(angle: str) -> str:
     return f"{side}_{limb}" if side else limb
 
 
+def joint_of(angle: str) -> str:
+    """`left_knee_flexion` gives `left_knee`, and `trunk_flexion` gives `trunk`."""
+    side, rest = side_and_rest(angle)
+    return "_".join(filter(None, (side, rest.partition("_")[0])))
+
+
 def region_of(angle: str) -> str:
     """left_arm, right_arm, left_leg, right_leg or trunk."""
     side, _ = side_and_rest(angle)
@@ -49,3 +61,9 @@ def _names_of(angle: str) -> set[str]:
     (side, rest), region = side_and_rest(angle), region_of(angle)
     joint, plural = rest.partition("_")[0], f"{side_and_rest(region)[1]}s"
     return {angle, rest, joint, f"{joint}s", f"{side}_{joint}", region, plural}
+
+
+def limbs_without(angles: Iterable[str]) -> NDArray[np.bool_]:
+    """Say for each of LIMBS whether it is swung by none of these angles."""
+    swung = {limb_of(a) for a in angles if not a.endswith(("hip_rotation", "dorsiflexion"))}
+    return np.array([limb not in swung for limb in LIMBS])

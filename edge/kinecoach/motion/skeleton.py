@@ -81,3 +81,9 @@ def mirrored(joints: Array) -> Array:
     """The same skeletons (..., 32, 3) done with the other side of the body."""
     image: Array = joints[..., OPPOSITE, :] * np.array([-1.0, 1.0, 1.0])
     return image
+
+
+def floor_place(joints: Array) -> Array:
+    """Return where the hips of skeletons (..., 32, 3) are over the floor: x and z, in metres."""
+    place: Array = (joints[..., Joint.HIP_LEFT, ::2] + joints[..., Joint.HIP_RIGHT, ::2]) / 2
+    return place

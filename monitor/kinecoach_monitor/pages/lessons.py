@@ -16,8 +16,7 @@ from kinecoach.lesson.editing import with_plan
 from kinecoach.lesson.file import lesson_in
 from kinecoach.lesson.overview import captions_of, figures_of, routine_of, workplace_of
 from kinecoach.lesson.plan import Plan
-from kinecoach.lesson.poses import lesson_of_poses, mark_in
-from kinecoach.lesson.proposing import propose_poses
+from kinecoach.lesson.poses import lesson_of_poses, mark_in, propose_poses
 from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
 from kinecoach.lesson.text import from_text, plan_as_text
 from kinecoach.link.messages import LARGEST_LESSON, Install

@@ -8,8 +8,7 @@ import pytest
 
 from harness.ui_prmd import joined_movements
 from kinecoach.lesson.checks import problems_of
-from kinecoach.lesson.poses import lesson_of_poses
-from kinecoach.lesson.proposing import propose_poses
+from kinecoach.lesson.poses import lesson_of_poses, propose_poses
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.posing import skeletons
 from kinecoach.motion.recording import Recording

@@ -9,9 +9,10 @@ import torch
 from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score
 
-from kinecoach.exercises.poses.attempts import AttemptFinder
+from kinecoach.exercises.poses.attempts import AttemptFinder, Found
 from kinecoach.exercises.poses.detector import tracks_of
 from kinecoach.exercises.poses.features import RATE, features_of
+from kinecoach.exercises.poses.keyframes import FULLEST
 from kinecoach.exercises.poses.pose import Pose
 from kinecoach.motion.directions import limb_directions
 from kinecoach.motion.skeleton import Array
@@ -26,6 +27,11 @@ class Noticed(NamedTuple):
     pose: int
     time: float  # the moment it describes
     reported: float  # when it was given
+
+
+def noticed(found: list[Found], now: float) -> list[Noticed]:
+    """Reduce the attempts that are given at this time to what is scored."""
+    return [Noticed(track, float(frames.times[FULLEST]), now) for track, frames in found]
 
 
 class Scores(NamedTuple):
@@ -137,8 +143,8 @@ def run_trials(
             finder, events = AttemptFinder(tracks), []
             steps = zip(take.recording, directions, distances_of(odds[-1]).tolist(), strict=True)
             for frame, own, distances in steps:
-                events += [Noticed(*s[:2], frame.time) for s in finder.step(frame, own, distances)]
-            tally.add(take, events + [Noticed(*s[:2], frame.time) for s in finder.finish()])
+                events += noticed(finder.step(frame, own, distances), frame.time)
+            tally.add(take, events + noticed(finder.finish(), frame.time))
             labels.append(take.labels)
             people += [take.person] * len(take.labels)
         trials.append(

@@ -38,6 +38,7 @@ _FREE_ARMS: list[tuple[float, list[body.Part]]] = [
     (4, [body.both_arms]),
     (1.5, [body.different_arms]),
 ]
+_SEATED, _SLOW = 0.25, 0.12  # the share of performances; the first, of arm work
 _FAULTY = 0.35  # the share of learners who get one angle clearly wrong
 _HINGES = [limb[3] for limb in (*ARM, *LEG)]
 
@@ -58,6 +59,8 @@ def perform(random: Generator, movement: Movement, *, as_teacher: bool) -> Perfo
     postures = _in_own_style(random, movement, as_teacher)
     base = postures[0]
     seconds = movement.seconds * random.lognormal(0, 0.3)
+    if random.random() < _SLOW:
+        seconds = min(seconds * random.uniform(1.5, 2.5), 3.2)
     hold = min(movement.hold * random.lognormal(0, 0.7), 2.5) * (random.random() < 0.85)
     hold += random.exponential(0.4) * (random.random() < 0.2)
     winds_up = np.abs(postures[1] - base).max() > 25
@@ -92,11 +95,13 @@ def perform(random: Generator, movement: Movement, *, as_teacher: bool) -> Perfo
 
 
 def idle(random: Generator) -> Performance:
-    """Standing, fidgeting, walking about or jogging, with starts and stops."""
+    """Standing, sitting, fidgeting, walking about or jogging, with starts and stops."""
     base = posed(random, REST, [body.resting_arms] if random.random() < 0.3 else [])
+    if is_seated := random.random() < 0.15:
+        base = posed(random, REST, [body.seated, body.arms_on_lap])
     angles = base + _SPREAD * random.normal(0, 0.4, len(ANGLES))
     angles = angles + wander(random, len(ANGLES), 0.7) * _SPREAD * random.uniform(0.05, 0.7)
-    if random.random() < 0.7:
+    if not is_seated and random.random() < 0.8:
         gait, period = pick(random, [(9, ("walking", 1.1)), (1, ("running", 0.75))])
         strides = random.random() + TIMES / (period * random.lognormal(0, 0.15))
         extent = ease(TIMES - random.uniform(-7, 0)) * ease(random.uniform(0, 7) - TIMES)
@@ -151,7 +156,7 @@ def _in_own_style(random: Generator, movement: Movement, as_teacher: bool) -> Ar
     if random.random() < 0.3:
         postures[3] = postures[2]
     is_partial = not as_teacher and random.random() < (0.15 if movement.arms_matter else 0.3)
-    depth = random.uniform(0.42, 0.85) if is_partial else random.normal(0.98, 0.09)
+    depth = random.uniform(0.35, 0.85) if is_partial else random.normal(0.98, 0.09)
     postures[:] = base + depth * random.normal(1, 0.1, len(ANGLES)) * (postures - base)
 
     # The more a limb moves, the more people differ in it; the two sides mostly differ alike.
@@ -189,4 +194,12 @@ def _in_own_style(random: Generator, movement: Movement, as_teacher: bool) -> Ar
             waiting = postures[0] + random.uniform(0.1, 0.4) * (postures[2] - postures[0])
         at_base = postures[:, ARMS] == postures[0, ARMS]
         postures[:, ARMS] = np.where(at_base, waiting[ARMS], postures[:, ARMS])
+
+    if movement.suits_a_chair and random.random() < _SEATED:
+        chair = posed(random, REST, [body.seated, body.arms_on_lap])
+        postures[:, LEGS] = chair[LEGS]
+        postures[:, TRUNK] += chair[TRUNK]
+        for arm in ARM:  # an arm that would hang rests on the lap
+            hangs = np.abs(movement.postures[:, arm] - REST[arm]).max(axis=1) < 1
+            postures[np.ix_(hangs & (random.random() < 0.75), arm)] = chair[arm]
     return postures

@@ -119,6 +119,19 @@ def one_leg(random: Generator, posture: Array) -> None:
     posture[LEG[0]] = pick(random, lifts)
 
 
+def seated(random: Generator, posture: Array) -> None:
+    """On a chair or in a wheelchair, whose legs a tracker sees anywhere between bent and hanging."""
+    hip, apart = random.uniform(45, 100), random.uniform(-5, 25)
+    posture[LEGS] = [hip, apart, 0, hip + random.normal(0, 20)] * 2 + random.normal(0, 8, 8)
+    posture[TRUNK[0]] += random.normal(-4, 9)
+
+
+def arms_on_lap(random: Generator, posture: Array) -> None:
+    """Or on armrests."""
+    arm = random.uniform((-15, 5, -45, 35), (30, 35, 15, 95))
+    posture[ARMS] = np.tile(arm, 2) + random.normal(0, 7, 8)
+
+
 def bent_trunk(random: Generator, posture: Array) -> None:
     column, least, most = pick(random, [(3, (0, 30, 95)), (2, (1, 22, 50)), (1, (2, 35, 75))])
     posture[TRUNK[column]] = random.uniform(least, most)

@@ -7,8 +7,10 @@ from numpy.random import Generator
 
 from kinecoach.motion.skeleton import Array
 from kinecoach_train.generated import postures as body
+from kinecoach_train.generated.floorwork import FLOORWORK, push_up
 from kinecoach_train.generated.postures import ARM, REST, Part, mirrored_posture, pick, posed
 
+_FLOORWORK = 0.1  # the share of movements
 _Choices = list[tuple[float, list[Part]]]
 _ARM_WORK: _Choices = [(20, [body.one_arm]), (26, [body.both_arms]), (7, [body.different_arms])]
 _BODY_WORK: _Choices = [
@@ -40,12 +42,21 @@ class Movement:
     def postures(self) -> Array:
         return np.stack([self.base, self.wind_up, self.pose, self.follow_through])
 
+    @property
+    def suits_a_chair(self) -> bool:
+        return self.arms_matter and np.abs(self.base - REST)[body.TRUNK].max() < 20
+
     def mirrored(self) -> "Movement":
         base, wind_up, pose, follow_through = mirrored_posture(self.postures)
         return replace(self, base=base, wind_up=wind_up, pose=pose, follow_through=follow_through)
 
 
 def random_movement(random: Generator) -> Movement:
+    if random.random() < _FLOORWORK:
+        base, pose = (exercise := pick(random, FLOORWORK))(random)
+        seconds, hold = random.uniform(0.6, 1.6), random.lognormal(-0.9, 0.9)
+        movement = Movement(base, base, pose, pose, seconds, hold, exercise is push_up)
+        return movement.mirrored() if random.random() < 0.5 else movement
     arms_matter = random.random() < 0.58
     parts = pick(random, _ARM_WORK if arms_matter else _BODY_WORK)
     base = posed(random, REST, pick(random, _BASES))

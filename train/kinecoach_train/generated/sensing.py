@@ -39,7 +39,7 @@ def sensed(random: Generator, limbs: Array, arms_matter: bool) -> Array:
             guesses = wander(random, 3 * len(arm), 0.3).reshape(-1, len(arm), 3)
             limbs[:, arm] += 0.18 * guesses + random.normal(0, 0.25, (len(arm), 3))
 
-    if not arms_matter and random.random() < 0.3:  # legs that hide each other, or a chair
+    if random.random() < (0.15 if arms_matter else 0.3):  # legs that hide each other, or a chair
         limbs[:, LEG_LIMBS] += 0.1 * wander(random, 12, 0.2).reshape(-1, 4, 3)
         limbs[:, LEG_LIMBS] += random.normal(0, 0.1, (4, 3))
 
@@ -56,6 +56,13 @@ def sensed(random: Generator, limbs: Array, arms_matter: bool) -> Array:
         hidden = groups[random.integers(len(groups))]
         if np.ptp(limbs[:, LEG_LIMBS], axis=0).max() > 0.7 or hidden is not upper_body:
             limbs[:, hidden] = 0
+    if random.random() < 0.08:  # from the side, the far limbs come and go; the near ones show it
+        side = random.integers(2)
+        for pair in (ARM_LIMBS, LEG_LIMBS):
+            far, near = (pair[:2], pair[2:]) if side else (pair[2:], pair[:2])
+            if np.ptp(limbs[:, far], axis=0).max() < np.ptp(limbs[:, near], axis=0).max() + 0.3:
+                is_hidden = wander(random, 1, 0.6)[:, 0] > random.uniform(-2, 1)
+                limbs[np.ix_(np.flatnonzero(is_hidden), far)] = 0
     return limbs
 
 

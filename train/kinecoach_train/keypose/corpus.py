@@ -11,7 +11,7 @@ from tqdm import tqdm
 from kinecoach.errors import InputError
 from kinecoach.exercises.poses.features import DEMONSTRATION_TIMES, RATE, features_of
 from kinecoach.exercises.poses.pose import Pose
-from kinecoach.lesson.poses import teach_pose
+from kinecoach.exercises.poses.teaching import teach_pose
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording
 from kinecoach_train.datasets.labelled import Labelled, Mark
@@ -36,7 +36,7 @@ class Take(Labelled):
         """As `teach` makes it from the few seconds around the mark."""
         time = fullest_time(mark)
         clip = self.recording.between(*time + DEMONSTRATION_TIMES[[0, -1]])
-        return teach_pose(clip, mark.pose, min(time, clip.times[-1]))
+        return teach_pose(clip, mark.pose, min(time, clip.times[-1])).pose
 
 
 @dataclass(frozen=True)

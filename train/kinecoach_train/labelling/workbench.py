@@ -7,13 +7,13 @@ from pathlib import Path
 
 from kinecoach.errors import InputError
 from kinecoach.exercises.poses.detector import Detector
+from kinecoach.exercises.poses.keyframes import FULLEST
 from kinecoach.exercises.poses.model import PoseModel, shipped_model
 from kinecoach.exercises.poses.pose import Pose
+from kinecoach.exercises.poses.teaching import teach_pose
 from kinecoach.formats import read_recording
 from kinecoach.lesson.file import Lesson
-from kinecoach.lesson.plan import watched_poses
-from kinecoach.lesson.poses import lesson_of_poses, teach_pose
-from kinecoach.lesson.proposing import propose_poses
+from kinecoach.lesson.poses import attempts_in, lesson_of_poses, propose_poses
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording
 from kinecoach_train.datasets.label_table import Entry
@@ -59,23 +59,22 @@ class Workbench:
     def proposals(self, name: str) -> list[Mark]:
         """Attempts at the lesson's poses; or at those marked so far; or at what stands out."""
         recording = self.recording(name)
-        poses = (
-            watched_poses(self._lesson.poses, self._lesson.plan.routine)
-            if self._lesson
-            else self._marked_poses()
-        )
         try:
-            poses = poses or lesson_of_poses("found", recording, propose_poses(recording)).poses
+            if self._lesson:
+                found = attempts_in(self._lesson, recording) if self._lesson.poses else []
+            elif poses := self._marked_poses():
+                attempts = Detector(PoseModel(shipped_model()), poses).replay(recording)
+                found = [(poses[track].name, frames) for track, frames in attempts]
+            else:
+                found = attempts_in(
+                    lesson_of_poses("found", recording, propose_poses(recording)), recording
+                )
         except InputError:
             return []
-        detector = Detector(
-            PoseModel(self._lesson.model if self._lesson else shipped_model()), poses
-        )
-        sightings = [one for frame in recording.while_seen() for one in detector.step(frame)]
         early = 0.5 if self.kind == "onset" else 0.0
         return [
-            Mark(poses[track].name, round(max(time - early * hold, 0.0), 3), self.kind)
-            for track, time, hold, *_ in sightings + detector.finish()
+            Mark(pose, round(max(float(one.times[FULLEST]) - early * one.hold, 0.0), 3), self.kind)
+            for pose, one in found
         ]
 
     def _marked_poses(self) -> list[Pose]:
@@ -87,7 +86,7 @@ class Workbench:
                     with suppress(InputError):
                         poses[mark.pose] = teach_pose(
                             self.recording(name), mark.pose, fullest_time(mark)
-                        )
+                        ).pose
         return list(poses.values())
 
     def _read(self, name: str) -> Recording:

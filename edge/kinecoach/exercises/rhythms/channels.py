@@ -15,7 +15,7 @@ CHANNELS = tuple(
     if not name.endswith(("hip_rotation", "shoulder_rotation", "elevation"))
 )
 CHANNEL = {name: index for index, name in enumerate(CHANNELS)}
-_ANGLES = np.array([ANGLE_INDEX[name] for name in CHANNELS])
+COLUMNS = np.array([ANGLE_INDEX[name] for name in CHANNELS])
 
 # After the angles, in leg lengths; each pair is left, right.
 ANKLES_AHEAD = slice(len(CHANNELS), len(CHANNELS) + 2)  # of the hips
@@ -39,7 +39,7 @@ class Sampler:
         self._goniometer = Goniometer(upright=True)
 
     def step(self, frame: Frame) -> Sample:
-        return Sample(frame, self._goniometer.step(frame.joints).take(_ANGLES))
+        return Sample(frame, self._goniometer.step(frame.joints).take(COLUMNS))
 
 
 class Stretch(NamedTuple):
@@ -63,7 +63,7 @@ def stretch_of(samples: list[Sample]) -> Stretch:
     heading = np.arctan2(left[2], left[0])
     ahead = (ankles - hips[:, None]) @ (-np.sin(heading), 0.0, np.cos(heading))
     gait = np.column_stack([ahead, ankles[..., 1], hips[:, 1]]) / leg_length
-    trusted = well_tracked(np.array([frame.confidence for frame in frames]))[:, _ANGLES]
+    trusted = well_tracked(np.array([frame.confidence for frame in frames]))[:, COLUMNS]
     return Stretch(
         np.array([frame.time for frame in frames]),
         np.hstack([angles, gait]),

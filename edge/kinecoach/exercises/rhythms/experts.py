@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kinecoach.exercises.rhythms.channels import CHANNELS
 from kinecoach.exercises.rhythms.cycles import ORDERS, Harmonics, best_shift, curves, shifted
-from kinecoach.exercises.rhythms.reference import SCATTER_POINTS, Rhythm
+from kinecoach.exercises.rhythms.rhythm import SCATTER_POINTS, Rhythm
 from kinecoach.motion.averages import mean_of
 from kinecoach.motion.skeleton import Array
 

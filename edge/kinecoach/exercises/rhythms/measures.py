@@ -10,7 +10,7 @@ from kinecoach.exercises.rhythms import gait
 from kinecoach.exercises.rhythms.channels import CHANNELS
 from kinecoach.exercises.rhythms.cycles import Harmonics, curves
 from kinecoach.exercises.rhythms.experts import Experts, Match
-from kinecoach.exercises.rhythms.reference import SCATTER_POINTS
+from kinecoach.exercises.rhythms.rhythm import SCATTER_POINTS
 from kinecoach.motion.angles import LIMB_ANGLES, SIDES
 from kinecoach.motion.skeleton import Array
 

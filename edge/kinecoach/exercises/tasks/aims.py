@@ -34,7 +34,7 @@ class AimSettings:
     unseen: float = 0.3
 
 
-class Outcome(NamedTuple):
+class AimEvent(NamedTuple):
     """What has just become of an aim, which is given by its index in the task's steps."""
 
     kind: Literal["started", "met", "robot_late"] | Mistake
@@ -67,20 +67,20 @@ class Aims:
         self._since = 0.0  # when the due aims began, or the learner last got on or was helped
         self._visits: dict[tuple[str, str], _Visit] = {}  # by hand and zone, or "pose" and its name
 
-    def step(self, frame: Frame, poses: set[str]) -> list[Outcome]:
+    def step(self, frame: Frame, poses: set[str]) -> list[AimEvent]:
         """`poses` are those that the learner is in, or has just been."""
         self._visit(frame, poses)
         outcomes = []
         while True:
             if not self.due and self._groups:
                 self.due, self._since = self._groups.pop(0), frame.time
-                outcomes += [Outcome("started", index) for index in self.due]
+                outcomes += [AimEvent("started", index) for index in self.due]
             met = next((i for i in self.due if self._meets(self._task.steps[i], frame.time)), None)
             if met is None:
                 return outcomes + list(self._mistakes(frame.time) if self.due else ())
             self.due.remove(met)
             self._since = frame.time
-            outcomes.append(Outcome("met", met))
+            outcomes.append(AimEvent("met", met))
 
     def _visit(self, frame: Frame, poses: set[str]) -> None:
         inside = {("pose", name) for name in poses}
@@ -124,7 +124,7 @@ class Aims:
             visit.is_used = True
         return True
 
-    def _mistakes(self, time: float) -> Iterator[Outcome]:
+    def _mistakes(self, time: float) -> Iterator[AimEvent]:
         steps = self._task.steps
         waiting = [
             index for index in self.due if not self._robot.has_signalled(steps[index].signal)
@@ -139,9 +139,9 @@ class Aims:
         late = min(self.due, key=lambda index: (index in waiting, steps[index].limit))
         if time - self._since > steps[late].limit:
             self._since = time
-            yield Outcome("robot_late" if late in waiting else "stuck", late)
+            yield AimEvent("robot_late" if late in waiting else "stuck", late)
 
-    def _mistake_in(self, key: tuple[str, str], waiting: list[int]) -> Outcome | None:
+    def _mistake_in(self, key: tuple[str, str], waiting: list[int]) -> AimEvent | None:
         steps, (part, name) = self._task.steps, key
 
         def is_for(index: int) -> bool:
@@ -152,11 +152,11 @@ class Aims:
             return None
         if own := [index for index in self.due if is_for(index)]:
             is_helping = any((side, name) in self._visits for side in steps[own[0]].hands)
-            return None if part == "pose" or is_helping else Outcome("wrong_hand", own[0])
+            return None if part == "pose" or is_helping else AimEvent("wrong_hand", own[0])
         if any(is_for(index) for group in self._groups for index in group):
             return (
-                Outcome("not_waiting", waiting[0])
+                AimEvent("not_waiting", waiting[0])
                 if waiting
-                else Outcome("wrong_order", self.due[0])
+                else AimEvent("wrong_order", self.due[0])
             )
         return None

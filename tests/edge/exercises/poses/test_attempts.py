@@ -89,7 +89,7 @@ def test_limbs_that_do_no_work_may_be_out_of_sight(pose, hidden):
         ("arms_out", "right_shoulder_abduction", -22),
         ("arms_out", "left_shoulder_flexion", 35),
         ("knee_lift", "left_hip_flexion", -25),
-        ("side_bend", "right_shoulder_abduction", -25),
+        ("side_bend", "trunk_side_bend", -15),
     ],
 )
 def test_a_fault_is_named_first(pose, angle, degrees):

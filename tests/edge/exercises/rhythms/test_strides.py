@@ -104,7 +104,7 @@ def test_memory_stays_flat():
 
     def memory_after(start, strides):
         for count in range(start, start + strides):
-            for time, joints, confidence, _ in stride:
+            for time, joints, confidence, *_ in stride:
                 coach.step(Frame(time + 0.8 * count, joints, confidence))
         gc.collect()
         return tracemalloc.get_traced_memory()[0]

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from kinecoach.coaching.cues import Cues
-from kinecoach.coaching.standard import Standard, Verdict
 from kinecoach.events.summary import Practice, RecurringFault, Review
+from kinecoach.exercises.exercise import Words
+from kinecoach.exercises.judge import Verdict
 from kinecoach.motion.findings import Finding
 from kinecoach.motion.skeleton import other_side
 
@@ -48,46 +48,46 @@ class _Trend:
 
 
 class Tally:
-    """Of one pose or rhythm."""
+    """Sums up the verdicts on one pose or rhythm."""
 
-    def __init__(self, standard: Standard, cues: Cues) -> None:
-        self._standard, self._cues = standard, cues
+    def __init__(self) -> None:
         self._scores, self.best = _Trend(), 0.0
         self._angles: defaultdict[tuple[str, str], _Trend] = defaultdict(_Trend)  # and moment
         self._judged: Counter[str] = Counter()
-        self._faults: dict[tuple[str, bool, str], tuple[int, float, float]] = {}  # count and sums
+        self._faults: dict[tuple[str, bool, str, str], tuple[int, Finding]] = {}  # count and sums
 
     @property
     def count(self) -> int:
         return self._scores.count
 
-    def add(self, time: float, score: float, verdict: Verdict) -> None:
+    def add(self, time: float, verdict: Verdict, score: float) -> None:
         self._scores.add(time, score)
         self.best = max(self.best, score)
         for one in verdict.findings:
             self._judged[one.angle] += 1
-            self._angles[one.angle, one.moment].add(time, one.degrees)
-        for way, one in verdict.faults.items():
-            count, degrees, severity = self._faults.get((*way, one.moment), (0, 0.0, 0.0))
-            sums = count + 1, degrees + one.degrees, severity + one.severity
-            self._faults[*way, one.moment] = sums
+            if one.role not in ("limit", "mistake"):
+                self._angles[one.angle, one.moment].add(time, one.degrees)
+        for one in verdict.faults.values():
+            key = *one.direction, one.moment, one.words
+            count, total = self._faults.get(key, (0, one._replace(degrees=0.0, severity=0.0)))
+            degrees, severity = total.degrees + one.degrees, total.severity + one.severity
+            self._faults[key] = count + 1, one._replace(degrees=degrees, severity=severity)
 
-    def review(self, moving: Iterable[str]) -> dict[str, Any]:
-        """The fields of a Review. Only the `moving` angles are praised."""
+    def review(self, moving: Iterable[str], words: Words) -> dict[str, Any]:
+        """Return the fields of a Review. Only the `moving` angles are praised."""
         faulty: Counter[str] = Counter()
         recurring = []
-        for (angle, _, moment), (count, degrees, severity) in self._faults.items():
-            faulty[angle] += count
-            if count >= max(2, _RECURS * self._judged[angle]):
-                mean = Finding(angle, degrees / count, abs(degrees) / severity, moment)
+        for count, total in self._faults.values():
+            faulty[total.angle] += count
+            if count >= max(2, _RECURS * self._judged[total.angle]):
                 recurring.append(
                     RecurringFault(
-                        angle=angle,
-                        degrees=round(mean.degrees, 1),
-                        moment=moment,
+                        angle=total.angle,
+                        degrees=round(total.degrees / count, 1),
+                        moment=total.moment * (total.phase is not None),
                         count=count,
-                        weight=round(severity / self.count, 2),
-                        text=self._cues.text_for(self._standard, mean),
+                        weight=round(total.severity / self.count, 2),
+                        text=words(total),
                     )
                 )
         changes = sorted(
