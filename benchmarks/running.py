@@ -19,7 +19,8 @@ from kinecoach.exercises.rhythms.channels import CHANNELS
 from kinecoach.exercises.rhythms.cycles import curves
 from kinecoach.exercises.rhythms.dmp import TURN
 from kinecoach.exercises.rhythms.experts import Experts
-from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
+from kinecoach.exercises.rhythms.teaching import Demonstration
+from kinecoach.lesson.rhythms import lesson_of_rhythm
 from kinecoach.motion.skeleton import Joint
 from kinecoach.sources.simulated import SimulatedLearner
 

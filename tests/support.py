@@ -5,9 +5,10 @@ import queue
 import threading
 from contextlib import contextmanager
 
+from kinecoach.exercises.rhythms.teaching import Demonstration
 from kinecoach.formats.writing import write_recording
 from kinecoach.lesson.poses import lesson_of_poses
-from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
+from kinecoach.lesson.rhythms import lesson_of_rhythm
 from kinecoach.link.client import Connection
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.sources.simulated import SimulatedLearner

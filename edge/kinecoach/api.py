@@ -3,11 +3,12 @@
 from kinecoach.coaching.coach import Coach
 from kinecoach.errors import InputError
 from kinecoach.events import Attempt, Cycle, Event, Feedback, Step, Summary, Tracking
+from kinecoach.exercises.rhythms.teaching import Demonstration
 from kinecoach.formats import ReadOptions, read_recording
 from kinecoach.lesson.file import Lesson, load_lesson, save_lesson
 from kinecoach.lesson.poses import lesson_of_poses, propose_poses
 from kinecoach.lesson.prescription import Limit, Prescription
-from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
+from kinecoach.lesson.rhythms import lesson_of_rhythm
 from kinecoach.motion.angles import ANGLE_NAMES, joint_angles
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Frame, Recording

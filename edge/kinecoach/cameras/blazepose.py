@@ -10,15 +10,11 @@ import numpy as np
 import onnxruntime
 
 from kinecoach.cameras import DETECTOR, LANDMARKER
+from kinecoach.cameras.settings import BLAZEPOSE
 from kinecoach.errors import InputError
 from kinecoach.files import self_contained
 
 _DETECTOR_SIZE, _LANDMARK_SIZE = 224, 256  # pixels
-_MARGIN = 2.5  # a crop's side over the distance from the hips to above the head
-_SURE, _STILL_THERE = 0.8, 0.5  # that a crop shows a person: to start following, and to go on
-_MOST_PEOPLE = 3
-_SEARCH_EVERY = 15  # pictures, while somebody is followed already
-_APART = 0.1  # of a crop's side, between the hips of two people
 # The detector's anchors, as shares of its picture: (grid size, anchors in a cell) for each layer.
 _ANCHORS = np.array(
     [
@@ -50,12 +46,17 @@ class _Crop(NamedTuple):
         return np.array([[c, -s, self.x - (c - s) * size / 2], [s, c, self.y - (s + c) * size / 2]])
 
     def is_centred_on(self, hips: np.ndarray) -> bool:
-        return hypot(hips[0] - self.x, hips[1] - self.y) < _APART * self.side
+        return hypot(hips[0] - self.x, hips[1] - self.y) < BLAZEPOSE.apart * self.side
 
     @classmethod
     def around(cls, hips: np.ndarray, above: np.ndarray) -> "_Crop":
         x, y = above - hips
-        return cls(hips[0], hips[1], max(_MARGIN * hypot(x, y), 16), atan2(x, -y))
+        return cls(
+            hips[0],
+            hips[1],
+            max(BLAZEPOSE.margin * hypot(x, y), BLAZEPOSE.least_crop),
+            atan2(x, -y),
+        )
 
 
 class BlazePose:
@@ -77,14 +78,17 @@ class BlazePose:
     def step(self, picture: np.ndarray) -> list[Landmarks]:
         """Return the people in a BGR picture, the longest known first."""
         before, self._crops, self._pictures = self._crops, {}, self._pictures + 1
-        found = [self._follow(picture, *known, _STILL_THERE) for known in before.items()]
-        is_due = self._pictures % _SEARCH_EVERY == 0 and len(self._crops) < _MOST_PEOPLE
+        found = [self._follow(picture, *known, BLAZEPOSE.still_there) for known in before.items()]
+        is_due = (
+            self._pictures % BLAZEPOSE.search_every == 0
+            and len(self._crops) < BLAZEPOSE.most_people
+        )
         if (is_due or not self._crops) and (crop := self._search(picture)):
             self._person += 1
             # The detector's crop is rough, so the first look only serves to aim the second.
-            if self._follow(picture, self._person, crop, _SURE):
+            if self._follow(picture, self._person, crop, BLAZEPOSE.sure):
                 crop = self._crops.pop(self._person)
-                found.append(self._follow(picture, self._person, crop, _SURE))
+                found.append(self._follow(picture, self._person, crop, BLAZEPOSE.sure))
         return [one for one in found if one]
 
     def _is_followed(self, hips: np.ndarray) -> bool:
@@ -114,7 +118,7 @@ class BlazePose:
             )
             if not self._is_followed(pair[0])
         ]
-        least = max((logit for logit, _ in people), default=0.0) - 2
+        least = max((logit for logit, _ in people), default=0.0) - BLAZEPOSE.about_as_sure
         sure = (person for logit, person in people if logit > least)
         return max(sure, key=lambda person: person.side, default=None)
 

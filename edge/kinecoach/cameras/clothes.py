@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from kinecoach.cameras.blazepose import Landmarks
+from kinecoach.cameras.settings import BLAZEPOSE
 
 # For the trunk, the thighs and the shanks: lines between BlazePose's points.
 _PARTS = (
@@ -12,14 +13,17 @@ _PARTS = (
     ((25, 27), (26, 28)),
 )
 _ALONG = np.linspace(0.2, 0.8, 12)[:, None]
-_VISIBLE = 0.5  # probability
 
 
 def colours_of(picture: np.ndarray, found: Landmarks) -> np.ndarray:
     """Return each part's median colour (3, 3) in CIELAB, from a BGR picture; NaN if hidden."""
     colours = np.full((len(_PARTS), 3), np.nan)
     for row, lines in enumerate(_PARTS):
-        ends = [found.pixels[[*line]] for line in lines if found.visible[[*line]].min() > _VISIBLE]
+        ends = [
+            found.pixels[[*line]]
+            for line in lines
+            if found.visible[[*line]].min() > BLAZEPOSE.clothes_visible
+        ]
         if ends:
             points = np.concatenate([start + _ALONG * (end - start) for start, end in ends])
             columns, rows = points.astype(np.intp).T

@@ -11,9 +11,9 @@ from kinecoach.cameras import CameraSettings
 from kinecoach.cameras.blazepose import BlazePose
 from kinecoach.cameras.clothes import colours_of
 from kinecoach.cameras.lifting import Lifter
+from kinecoach.cameras.settings import LIFTING
 
 DEPTH, COLOUR = 0, 1  # pyk4a's CalibrationType
-_PATCH = 3  # pixels each way
 
 
 class ColourTracker:
@@ -53,8 +53,8 @@ class ColourTracker:
                     round(part) for part in convert.convert_3d_to_2d(point, DEPTH, DEPTH)
                 )
                 patch = depth[
-                    max(row - _PATCH, 0) : max(row + _PATCH + 1, 0),
-                    max(column - _PATCH, 0) : max(column + _PATCH + 1, 0),
+                    max(row - LIFTING.patch, 0) : max(row + LIFTING.patch + 1, 0),
+                    max(column - LIFTING.patch, 0) : max(column + LIFTING.patch + 1, 0),
                 ]
                 if not patch.any():
                     return None

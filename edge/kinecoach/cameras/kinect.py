@@ -11,11 +11,10 @@ import numpy as np
 
 from kinecoach.cameras import K4ABT, VIDEO_AND_DEPTH, CameraSettings, Sight
 from kinecoach.cameras.k4abt import BodyTracker
+from kinecoach.cameras.settings import GRAVITY
 from kinecoach.errors import InputError
 
 _ACCELEROMETER, _DEPTH = 3, 0  # pyk4a's CalibrationType
-_IMU_SAMPLES = 40
-_LEVEL_AGAIN = 30.0  # seconds with nobody in view; the camera may have been moved
 
 Announce = Callable[[str], None]  # takes the name of the tracker in use
 
@@ -49,7 +48,7 @@ def watch_kinect(settings: CameraSettings, announce: Announce) -> Iterator[Sight
                     yield Sight(capture.depth_timestamp_usec / 1e6, bodies, up, tracker.colours)
                     if bodies:
                         quiet_since = time.monotonic()
-                    elif time.monotonic() - quiet_since > _LEVEL_AGAIN:
+                    elif time.monotonic() - quiet_since > GRAVITY.level_again:
                         camera._start_imu()
                         up, quiet_since = _gravity(camera), time.monotonic()
     except k4a.K4AException as error:
@@ -72,7 +71,7 @@ def watch_recording(path: str, settings: CameraSettings, announce: Announce) -> 
         recording.open()
         calibration, up = recording.calibration, None
         if recording.configuration["imu_track_enabled"]:
-            up = _up(calibration, _until_end(recording.get_next_imu_sample, _IMU_SAMPLES))
+            up = _up(calibration, _until_end(recording.get_next_imu_sample, GRAVITY.imu_samples))
         with closing(_tracker_for(calibration, settings, announce)) as tracker:
             for capture in _until_end(recording.get_next_capture):
                 if capture.depth is not None:
@@ -122,7 +121,7 @@ def _newest(camera: Any, k4a: Any, wait: int) -> Any:
 
 def _gravity(camera: Any) -> tuple[float, float, float] | None:
     """The IMU is then stopped: left running and unread, it makes memory grow."""
-    up = _up(camera.calibration, (camera.get_imu_sample(1000) for _ in range(_IMU_SAMPLES)))
+    up = _up(camera.calibration, (camera.get_imu_sample(1000) for _ in range(GRAVITY.imu_samples)))
     camera._stop_imu()
     return up
 

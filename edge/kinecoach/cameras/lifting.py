@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from kinecoach.cameras.blazepose import Landmarks
+from kinecoach.cameras.settings import LIFTING
 from kinecoach.motion.skeleton import JOINT_COUNT, Joint
 
 # Each joint as a mean of points; BlazePose has the left of a pair first.
@@ -32,10 +33,6 @@ _POINTS = {
 }
 _BODY = [11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
 _UNDER_SKIN = np.array([60, 60, 35, 35, 25, 25, 100, 100, 50, 50, 35, 35])  # mm, for _BODY
-_FOCAL = 0.8  # of the picture's longer side; a usual lens, since a video does not name its own
-_SEEN, _GUESSED = 0.7, 0.1  # probabilities of being visible
-_AGREES = 200.0  # mm; a depth further from the network's guess is of whatever hides the joint
-_KNOWN = 8  # people whose distance is remembered
 
 # For a pixel and a guess at its depth, the surface there in mm; None if there is no depth.
 Surface = Callable[[np.ndarray, float], np.ndarray | None]
@@ -54,29 +51,29 @@ class Lifter:
         points, measured = self._points(found, width, height), np.full((len(_BODY), 3), np.nan)
         for row, point in enumerate(_BODY):
             if (
-                found.visible[point] > _SEEN
+                found.visible[point] > LIFTING.seen
                 and (skin := surface(found.pixels[point], points[point, 2])) is not None
             ):
                 measured[row] = skin * (1 + _UNDER_SKIN[row] / np.linalg.norm(skin))
-        if np.isfinite(measured[:, 0]).sum() >= 3:
+        if np.isfinite(measured[:, 0]).sum() >= LIFTING.least_depths:
             points += np.nanmedian(measured - points[_BODY], axis=0)
-            agrees = np.linalg.norm(measured - points[_BODY], axis=1) < _AGREES
+            agrees = np.linalg.norm(measured - points[_BODY], axis=1) < LIFTING.agrees
             points[np.array(_BODY)[agrees]] = measured[agrees]
         return _body(points, found.visible)
 
     def _points(self, found: Landmarks, width: int, height: int) -> np.ndarray:
-        rays = (found.pixels - (width / 2, height / 2)) / (_FOCAL * max(width, height))
-        weights = found.visible[_BODY, None] + 0.01
+        rays = (found.pixels - (width / 2, height / 2)) / (LIFTING.focal * max(width, height))
+        weights = found.visible[_BODY, None] + LIFTING.least_weight
         flat, seen = (
             one - np.average(one, 0, weights[:, 0])
             for one in (found.metres[_BODY, :2], rays[_BODY])
         )
-        distance = float(
-            np.clip(np.sqrt(np.sum(weights * flat**2) / np.sum(weights * seen**2)), 0.3, 30)
-        )
+        by_size = np.sqrt(np.sum(weights * flat**2) / np.sum(weights * seen**2))
+        distance = float(np.clip(by_size, *LIFTING.distances))
         before = self._distances.pop(found.person, distance)
-        distance = before + 0.2 * (distance - before)
-        self._distances = dict([*self._distances.items()][-_KNOWN:]) | {found.person: distance}
+        distance = before + LIFTING.smoothing * (distance - before)
+        recent = [*self._distances.items()][-LIFTING.remembered :]
+        self._distances = dict(recent) | {found.person: distance}
         hips = np.append(rays[23:25].mean(axis=0), 1.0) * distance
         points: np.ndarray = 1000 * (found.metres + hips)
         return points
@@ -85,6 +82,6 @@ class Lifter:
 def _body(points: np.ndarray, visible: np.ndarray) -> np.ndarray:
     body = np.full((JOINT_COUNT, 4), (np.nan, np.nan, np.nan, 0.0))
     for joint, own in _POINTS.items():
-        if (least := visible[own].min()) > _GUESSED:
-            body[joint] = *points[own].mean(axis=0), 1.0 if least > _SEEN else 0.5
+        if (least := visible[own].min()) > LIFTING.guessed:
+            body[joint] = *points[own].mean(axis=0), 1.0 if least > LIFTING.seen else 0.5
     return body

@@ -15,9 +15,9 @@ from kinecoach.cameras import CameraSettings, Sight
 from kinecoach.cameras.blazepose import BlazePose
 from kinecoach.cameras.clothes import colours_of
 from kinecoach.cameras.lifting import Lifter
+from kinecoach.cameras.settings import BLAZEPOSE
 from kinecoach.errors import InputError
 
-_FASTEST = 1 / 40  # seconds between the pictures that are tracked; slow motion has many more
 _MOST_PIXELS = 8192 * 4352
 
 
@@ -55,7 +55,7 @@ def watch_file(
     with ThreadPoolExecutor(1) as decoder:  # the next picture is decoded while this one is tracked
         upcoming = decoder.submit(read_after, -np.inf)
         while timed := upcoming.result():
-            upcoming = decoder.submit(read_after, timed[0] + _FASTEST)
+            upcoming = decoder.submit(read_after, timed[0] + BLAZEPOSE.shortest_step)
             yield tracker.sight(*timed)
 
 

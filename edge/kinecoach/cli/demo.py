@@ -18,10 +18,11 @@ from kinecoach.device.station import Station
 from kinecoach.device.stopping import Flag, stop_signals
 from kinecoach.errors import InputError
 from kinecoach.events import Event
+from kinecoach.exercises.rhythms.teaching import Demonstration
 from kinecoach.lesson.editing import joined
 from kinecoach.lesson.file import Lesson, lesson_bytes
 from kinecoach.lesson.poses import lesson_of_poses
-from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
+from kinecoach.lesson.rhythms import lesson_of_rhythm
 from kinecoach.link.address import ROOT, BrokerAddress
 from kinecoach.link.client import Connection
 from kinecoach.link.journal import Journal

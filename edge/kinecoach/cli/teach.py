@@ -11,10 +11,11 @@ from kinecoach.cli.preview import save_and_show
 from kinecoach.errors import InputError
 from kinecoach.exercises.poses.budget import LARGEST_MODEL
 from kinecoach.exercises.poses.model import PoseModel
+from kinecoach.exercises.rhythms.teaching import Demonstration
 from kinecoach.exercises.tasks.spec import Task
 from kinecoach.formats import ReadOptions, read_recording
 from kinecoach.lesson.poses import OtherTake, ShownMistake, lesson_of_poses, mark_in, propose_poses
-from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
+from kinecoach.lesson.rhythms import lesson_of_rhythm
 from kinecoach.lesson.tasks import lesson_of_task
 from kinecoach.lesson.text import read_toml
 from kinecoach.motion.cleaning import cleaned

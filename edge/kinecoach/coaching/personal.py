@@ -5,10 +5,11 @@ from msgspec.structs import replace
 from kinecoach.coaching.coach import Coach
 from kinecoach.errors import InputError
 from kinecoach.events import Attempt, Cycle
+from kinecoach.exercises.rhythms.teaching import Demonstration
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.poses import lesson_of_poses
 from kinecoach.lesson.prescription import Prescription
-from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
+from kinecoach.lesson.rhythms import lesson_of_rhythm
 from kinecoach.motion.cleaning import cleaned
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.trackers import roughest

@@ -4,6 +4,7 @@ A place counts elements from the session's start, so it runs on from one set int
 """
 
 from collections import Counter
+from dataclasses import dataclass
 
 from kinecoach.coaching.cues import Cues
 from kinecoach.events import Event, Step, StepState
@@ -11,8 +12,17 @@ from kinecoach.events.summary import StepSummary
 from kinecoach.exercises.exercise import Remark
 from kinecoach.lesson.plan import Element, Plan
 
-_NEAR = 2  # elements that one attempt may pass over; further takes two attempts that agree
 _Shown = tuple[str, str]  # a movement and its side
+
+
+@dataclass(frozen=True)
+class RoutineSettings:
+    """How far a learner may stray from the routine's order."""
+
+    near: int = 2  # elements that one attempt may pass over; further takes two attempts that agree
+
+
+ROUTINE = RoutineSettings()
 
 
 class Routine:
@@ -93,7 +103,7 @@ class Routine:
         for place in range(due + 2, due + length + 1):
             if stray and self._fits(place - 1, stray) and self._fits(place, shown):
                 return place, True
-        near = range(due + 1, due + min(_NEAR + 1, length))
+        near = range(due + 1, due + min(ROUTINE.near + 1, length))
         return next((place for place in near if self._fits(place, shown)), None), False
 
     def _count_at(self, place: int, score: float, time: float) -> list[Event]:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import compress
 from math import inf
 
@@ -11,10 +12,19 @@ from kinecoach.exercises.exercise import Outcome, Remark
 from kinecoach.motion.recording import PREDICTED, Frame
 from kinecoach.motion.skeleton import Array, Joint
 
-_GLANCE = 0.25  # seconds between two looks
-_GLANCES = 10
-_MOSTLY = 0.8
 _ENDS = {"leg": ("KNEE", "ANKLE"), "arm": ("ELBOW", "WRIST")}
+
+
+@dataclass(frozen=True)
+class VisibilitySettings:
+    """When a limb counts as badly tracked."""
+
+    glance: float = 0.25  # seconds between two looks
+    glances: int = 10  # looks that are weighed together
+    mostly: float = 0.8  # the share of them in which the limb must be unseen or guessed
+
+
+VISIBILITY = VisibilitySettings()
 
 
 class Visibility:
@@ -31,18 +41,18 @@ class Visibility:
             for own in self._needed
         ]
         self._joints = np.array(ends, dtype=np.intp).reshape(-1, 2, 2)
-        self._confidences: deque[Array] = deque(maxlen=_GLANCES)
+        self._confidences: deque[Array] = deque(maxlen=VISIBILITY.glances)
         self._due = -inf
 
     def step(self, frame: Frame) -> list[Outcome]:
         """Take a cleaned frame, and say how to be seen if that is needed."""
         if frame.time < self._due:
             return []
-        self._due = frame.time + _GLANCE
+        self._due = frame.time + VISIBILITY.glance
         if frame.confidence.max() <= PREDICTED:  # a repaired frame says nothing of any one limb
             return []
         self._confidences.append(frame.confidence[self._joints].min(axis=2).max(axis=1))
-        if len(self._confidences) < _GLANCES or (self._confidences[-1] > PREDICTED).all():
+        if len(self._confidences) < VISIBILITY.glances or (self._confidences[-1] > PREDICTED).all():
             return []
         recent = np.array(self._confidences)
         for key, part, is_poor in (
@@ -51,7 +61,7 @@ class Visibility:
             ("legs_hidden", "leg", recent <= PREDICTED),
             ("arms_hidden", "arm", recent <= PREDICTED),
         ):
-            poor = compress(self._needed, is_poor.mean(axis=0) >= _MOSTLY)
+            poor = compress(self._needed, is_poor.mean(axis=0) >= VISIBILITY.mostly)
             if sides := {side for group in poor for side, own in group if own == part}:
                 return [Remark("corrective", key, sides.pop() if len(sides) == 1 else "both")]
         return []

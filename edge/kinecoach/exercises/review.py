@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from kinecoach.events.summary import Practice, RecurringFault, Review
@@ -10,11 +11,21 @@ from kinecoach.exercises.judge import Verdict
 from kinecoach.motion.findings import Finding
 from kinecoach.motion.skeleton import other_side
 
-_RECURS = 0.25  # the share of repetitions, and at least two, that make a fault a recurring one
-_WENT_WELL = 0.9
-_LEAST_FOR_DRIFT = 5  # repetitions
-_DRIFTS = 5.0  # degrees
-_MOST_TO_PRACTISE = 3
+
+@dataclass(frozen=True)
+class ReviewSettings:
+    """What is worth saying about a session."""
+
+    recurs: float = 0.25  # the share of repetitions that makes a fault a recurring one,
+    least_recurrences: int = 2  # if they are at least so many
+    went_well: float = 0.9  # the share of repetitions without a fault that earns an angle praise
+    least_for_drift: int = 5  # repetitions from which a drift is looked for
+    clear_slope: float = 2.0  # standard errors that its slope must exceed
+    least_drift: float = 5.0  # degrees from which an angle's drift is reported
+    most_to_practise: int = 3  # faults
+
+
+REVIEW = ReviewSettings()
 
 
 class _Trend:
@@ -38,13 +49,14 @@ class _Trend:
     @property
     def change(self) -> float:
         """From the first time to the last; 0 unless the slope is twice its standard error."""
-        if self.count < _LEAST_FOR_DRIFT or not self._last:
+        if self.count < REVIEW.least_for_drift or not self._last:
             return 0.0
         spread = self._squares - self._times**2 / self.count
         slope = (self._products - self._times * self.total / self.count) / spread
         explained = slope**2 * spread
         rest = self._value_squares - self.total**2 / self.count - explained
-        return slope * self._last if explained > 4 * rest / (self.count - 2) else 0.0
+        is_clear = explained > REVIEW.clear_slope**2 * rest / (self.count - 2)
+        return slope * self._last if is_clear else 0.0
 
 
 class Tally:
@@ -79,7 +91,7 @@ class Tally:
         recurring = []
         for count, total in self._faults.values():
             faulty[total.angle] += count
-            if count >= max(2, _RECURS * self._judged[total.angle]):
+            if count >= max(REVIEW.least_recurrences, REVIEW.recurs * self._judged[total.angle]):
                 recurring.append(
                     RecurringFault(
                         angle=total.angle,
@@ -99,12 +111,15 @@ class Tally:
             "went_well": [
                 angle
                 for angle in moving
-                if self._judged[angle] and faulty[angle] <= (1 - _WENT_WELL) * self._judged[angle]
+                if self._judged[angle]
+                and faulty[angle] <= (1 - REVIEW.went_well) * self._judged[angle]
             ],
             "faults": sorted(recurring, key=lambda fault: -fault.weight),
             "score_drift": round(self._scores.change, 1),
             "drift": {
-                angle: round(change, 1) for change, angle in changes if abs(change) >= _DRIFTS
+                angle: round(change, 1)
+                for change, angle in changes
+                if abs(change) >= REVIEW.least_drift
             },
         }
 
@@ -116,4 +131,4 @@ def to_practise(reviews: Mapping[str, Review]) -> list[Practice]:
     for fault, name in sorted(ranked, key=lambda pair: -pair[0].weight):
         key = name, min(fault.angle, other_side(fault.angle)), fault.degrees > 0
         chosen.setdefault(key, Practice(name, fault.angle, fault.degrees, fault.text))
-    return list(chosen.values())[:_MOST_TO_PRACTISE]
+    return list(chosen.values())[: REVIEW.most_to_practise]

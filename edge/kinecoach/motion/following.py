@@ -25,6 +25,8 @@ class FollowingSettings:
         patience: After this long, somebody who is like the learner may be anywhere.
         doubt: For this long, such a person gives way to one who is in the learner's place.
         claim: Nobody else is taken for this many times as long as the learner was followed.
+        smoothing: A person's velocity and appearance are averaged over about this long.
+        unlike: Somebody who differs by this many times `build` or `colour` is another person.
     """
 
     step: float = 0.5
@@ -37,6 +39,8 @@ class FollowingSettings:
     patience: float = 10.0
     doubt: float = 60.0
     claim: float = 5.0
+    smoothing: float = 0.5
+    unlike: float = 2.0
 
 
 @dataclass(frozen=True)
@@ -62,9 +66,9 @@ class _Track:
         place: Array = self.body.joints[Joint.PELVIS]
         return place
 
-    def move_to(self, time: float, body: Body) -> None:
+    def move_to(self, time: float, body: Body, smoothing: float) -> None:
         elapsed = max(time - self.seen_at, 1e-3)
-        share = elapsed / (elapsed + 0.5)  # averages over about half a second
+        share = elapsed / (elapsed + smoothing)
         velocity = (body.joints[Joint.PELVIS] - self.place) / elapsed
         self.velocity += share * (velocity - self.velocity)
         self.appearance = self.appearance.toward(_appearance(body), share)
@@ -115,7 +119,7 @@ class Follower:
         for _, row, column in pairs:
             if column not in matched and self._tracks[row] not in matched.values():
                 matched[column] = self._tracks[row]
-                matched[column].move_to(time, bodies[column])
+                matched[column].move_to(time, bodies[column], settings.smoothing)
         new = [_Track(time, body) for column, body in enumerate(bodies) if column not in matched]
         self._tracks += new
         return [*matched.values(), *new]
@@ -127,7 +131,7 @@ class Follower:
             return inf
         if body.id == track.body.id:
             return metres
-        is_alike = self._misfit(_appearance(body), track.appearance) < 2
+        is_alike = self._misfit(_appearance(body), track.appearance) < settings.unlike
         return metres + settings.step / 2 if is_alike else inf
 
     def _chosen(self, time: float, seen: list[_Track]) -> _Track | None:
@@ -143,7 +147,7 @@ class Follower:
         misfits = {track: self._misfit(track.appearance, usual) for track in seen}
         alike = [track for track in seen if misfits[track] <= 1 and track is not learner]
         alike.sort(key=lambda track: misfits[track] + self._out_of_place(time, track))
-        if learner in seen and misfits[learner] > 2 and alike:
+        if learner in seen and misfits[learner] > settings.unlike and alike:
             return alike[0]  # the tracker has exchanged two people who passed close by
         newcomers = [track for track in alike if not track.is_bystander]
         in_place = next((one for one in newcomers if self._out_of_place(time, one) <= 1), None)

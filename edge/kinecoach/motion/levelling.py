@@ -1,5 +1,7 @@
 """Finding the vertical in a recording from a tilted camera that saved no gravity."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from kinecoach.motion.recording import Recording
@@ -10,13 +12,24 @@ _UP_THE_BODY = [
     [Joint[f"{name}_LEFT"], Joint[f"{name}_RIGHT"]] for name in ("ANKLE", "KNEE", "HIP", "SHOULDER")
 ]
 _UP = np.array([0.0, 1.0, 0.0])
-_STEEPEST_CAMERA = 40.0  # degrees; a body tilted further is lying down, not standing
-_STRETCHED = 0.93  # of the way up the body that its ends must be apart; in sitting it is 0.75
-_PARALLEL = 0.99  # the same for shanks and trunk alone: they are within 16° of each other
-_SELDOM = 0.002  # the share of frames in which a tracker may just seem to see somebody stand
-_STEEPEST_FLOOR = 0.25  # a path that climbs faster than this, against the body, is a staircase
-_SHORT_PATH = 0.12  # metres of spread below which a path says little about the floor
-_ANKLE_HEIGHT = 0.08  # metres
+
+
+@dataclass(frozen=True)
+class LevellingSettings:
+    """Which frames show the vertical, and when a walked path corrects it."""
+
+    steepest_camera: float = 40.0  # degrees; a body tilted further is lying down, not standing
+    stretched: float = 0.93  # of the way up the body that its ends are apart; in sitting it is 0.75
+    parallel: float = 0.99  # the same for shanks and trunk alone: within 16° of each other
+    seldom: float = 0.002  # the share of frames in which a tracker may just seem to see standing
+    tall: float = 0.9  # the share of their full height that somebody must have,
+    full_height: float = 90.0  # which is this percentile
+    steepest_floor: float = 0.25  # a path that climbs faster, against the body, is a staircase
+    short_path: float = 0.12  # metres of spread below which a path says little about the floor
+    ankle_height: float = 0.08  # metres
+
+
+LEVELLING = LevellingSettings()
 
 
 def levelled(recording: Recording) -> Recording:
@@ -32,27 +45,29 @@ def levelled(recording: Recording) -> Recording:
     bones = np.diff(joints[:, _UP_THE_BODY].mean(axis=2), axis=1)  # shanks, thighs and trunk
     lengths = np.linalg.norm(bones, axis=2)
     axis = bones.sum(axis=1)
-    standing = np.linalg.norm(axis, axis=1) > _STRETCHED * lengths.sum(axis=1)
-    if standing.mean() < _SELDOM:
+    standing = np.linalg.norm(axis, axis=1) > LEVELLING.stretched * lengths.sum(axis=1)
+    if standing.mean() < LEVELLING.seldom:
         axis = bones[:, 0] + bones[:, 2]
-        standing = np.linalg.norm(axis, axis=1) > _PARALLEL * (lengths[:, 0] + lengths[:, 2])
+        standing = np.linalg.norm(axis, axis=1) > LEVELLING.parallel * (
+            lengths[:, 0] + lengths[:, 2]
+        )
     height = np.linalg.norm(axis, axis=1)
     standing &= np.isfinite(joints[:, Joint.PELVIS, 0])
-    standing &= axis[:, 1] > height * np.cos(np.radians(_STEEPEST_CAMERA))
+    standing &= axis[:, 1] > height * np.cos(np.radians(LEVELLING.steepest_camera))
     if not standing.any():
         return recording
-    standing &= height >= 0.9 * np.percentile(height[standing], 90)
+    standing &= height >= LEVELLING.tall * np.percentile(height[standing], LEVELLING.full_height)
     turn = turn_upright(np.median(axis[standing], axis=0))
 
     path = joints[standing, Joint.PELVIS] @ turn.T
     path -= path.mean(axis=0)
     ground = path[:, [0, 2]]
-    ridge = _SHORT_PATH**2 * len(path) * np.eye(2)
+    ridge = LEVELLING.short_path**2 * len(path) * np.eye(2)
     slope = np.linalg.solve(ground.T @ ground + ridge, ground.T @ path[:, 1])
-    if np.hypot(*slope) < _STEEPEST_FLOOR:
+    if np.hypot(*slope) < LEVELLING.steepest_floor:
         turn = turn_upright(np.array([-slope[0], 1.0, -slope[1]])) @ turn
 
-    floor = np.median((ankles[standing] @ turn[1]).min(axis=1)) - _ANKLE_HEIGHT
+    floor = np.median((ankles[standing] @ turn[1]).min(axis=1)) - LEVELLING.ankle_height
     return recording.moved(lambda points: points @ turn.T - floor * _UP)
 
 

@@ -10,6 +10,7 @@ from starlette.routing import Route
 
 from kinecoach.coaching.lines import printable
 from kinecoach.errors import InputError
+from kinecoach.exercises.rhythms.teaching import Demonstration
 from kinecoach.formats import read_recording
 from kinecoach.lesson.checks import problems_of
 from kinecoach.lesson.editing import with_plan
@@ -17,7 +18,7 @@ from kinecoach.lesson.file import lesson_in
 from kinecoach.lesson.overview import captions_of, figures_of, routine_of, workplace_of
 from kinecoach.lesson.plan import Plan
 from kinecoach.lesson.poses import lesson_of_poses, mark_in, propose_poses
-from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
+from kinecoach.lesson.rhythms import lesson_of_rhythm
 from kinecoach.lesson.text import from_text, plan_as_text
 from kinecoach.link.messages import LARGEST_LESSON, Install
 from kinecoach.motion.cleaning import cleaned

@@ -9,9 +9,10 @@ from kinecoach.coaching.cues import Cues
 from kinecoach.coaching.routine import Routine
 from kinecoach.coaching.wording import Wording
 from kinecoach.events import Attempt, Cycle, Feedback, Step
+from kinecoach.exercises.rhythms.teaching import Demonstration
 from kinecoach.lesson.editing import joined
 from kinecoach.lesson.plan import Element, plan_of
-from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
+from kinecoach.lesson.rhythms import lesson_of_rhythm
 from kinecoach.sources.simulated import SimulatedLearner
 from kinecoach.sources.simulated.movements import EXERCISES
 from tests.support import pose_lesson

@@ -9,14 +9,14 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from kinecoach.exercises.rhythms.settings import CYCLES
 from kinecoach.motion.skeleton import Array
 
 Harmonics = NDArray[np.complex128]
 
 HARMONICS = 7  # the mean and six more: all that a stride of some 20 frames can hold
 ORDERS = np.arange(HARMONICS)
-_ROUGHNESS = np.diag(np.tile(1e-6 + 2e-5 * ORDERS**4, 2))  # makes the fit safe across gaps
-_LEAST_SEEN = 0.7
+_ROUGHNESS = np.diag(np.tile(1e-6 + CYCLES.roughness * ORDERS**4, 2))  # safe across gaps
 _SHIFTS = 64  # tried around the cycle, before the best is refined
 
 
@@ -35,7 +35,7 @@ def fit_cycle(phases: Array, values: Array) -> Harmonics:
     basis = waves(phases)
     design = np.hstack([basis.real, -basis.imag])
     seen = np.isfinite(values).T
-    usable = seen.mean(axis=1) >= _LEAST_SEEN
+    usable = seen.mean(axis=1) >= CYCLES.least_seen
     weighted = design.T * (seen[usable, None, :] / len(phases))
     targets = np.matvec(weighted, np.where(seen, values.T, 0.0)[usable])
     solution = np.linalg.solve(weighted @ design + _ROUGHNESS / 20, targets[..., None])[..., 0]

@@ -20,11 +20,11 @@ from kinecoach.exercises.rhythms.cycles import Harmonics, curves, fit_cycle
 from kinecoach.exercises.rhythms.dmp import SECOND, TURN, WEIGHT_BITS, quantised
 from kinecoach.exercises.rhythms.experts import Experts
 from kinecoach.exercises.rhythms.measures import SessionMeasures, cycle_measures
-from kinecoach.exercises.rhythms.norms import CYCLES, Norms, repetition_of
+from kinecoach.exercises.rhythms.norms import Norms, repetition_of
 from kinecoach.exercises.rhythms.postures import postures_of
 from kinecoach.exercises.rhythms.rhythm import Rhythm
+from kinecoach.exercises.rhythms.settings import CYCLES, STRIDES
 from kinecoach.exercises.rhythms.tracker import Stride, StrideTracker
-from kinecoach.exercises.rhythms.turns import LONGEST_CYCLE
 from kinecoach.motion.parts import limbs_without, region_of
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import Array
@@ -96,7 +96,7 @@ class RhythmExercise(Exercise):
     def step(self, frame: Frame) -> list[Outcome]:
         sample = self._sampler.step(frame)
         self._samples.append(sample)
-        while self._samples[0].frame.time < frame.time - 2 * LONGEST_CYCLE / SECOND:
+        while self._samples[0].frame.time < frame.time - 2 * STRIDES.longest_cycle / SECOND:
             self._samples.popleft()
         reading = round(frame.time * SECOND), *quantised(sample.angles)
         return [
@@ -153,7 +153,7 @@ class RhythmExercise(Exercise):
         if off_pace:
             verdict = lasting = Verdict([])
         else:
-            own.busy_until = self._samples[-1].frame.time + 2 * period
+            own.busy_until = self._samples[-1].frame.time + CYCLES.busy * period
         own.measures.add(match.cycle, period, pace, stretch.leg_length)
         own.tally.add(end, verdict, score)
         event = Cycle(

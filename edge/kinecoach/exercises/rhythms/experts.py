@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from kinecoach.exercises.rhythms.channels import CHANNELS
 from kinecoach.exercises.rhythms.cycles import ORDERS, Harmonics, best_shift, curves, shifted
 from kinecoach.exercises.rhythms.rhythm import SCATTER_POINTS, Rhythm
+from kinecoach.exercises.rhythms.settings import EXPERTS
 from kinecoach.motion.averages import mean_of
 from kinecoach.motion.skeleton import Array
 
 _ANGLES = slice(len(CHANNELS))
-_LEAST_SCATTER = 1.0  # degrees
-_PACE_REACH = 0.2  # of the pace: experts much further off than the nearest hardly count
 
 
 class Blend(NamedTuple):
@@ -33,7 +32,7 @@ class Blend(NamedTuple):
     def statistics(self, values: Array) -> tuple[Array, Array, Array]:
         """Mean, standard deviation and effective number of experts, each (n,), at this pace."""
         blended = self.of(values)
-        weights = np.exp(-(((self.gaps - self.gaps.min()) / _PACE_REACH) ** 2))[:, None]
+        weights = np.exp(-(((self.gaps - self.gaps.min()) / EXPERTS.pace_reach) ** 2))[:, None]
         weights = weights * np.isfinite(blended)
         total = weights.sum(axis=0)
         weights /= np.where(total > 0, total, np.nan)
@@ -58,7 +57,9 @@ class Experts:
         self.overall = mean_of(self.means[:, _ANGLES])
         self._known = np.isfinite(self.overall[:, 0])
         # An angle counts for as much as people repeat it from stride to stride.
-        self._weights = np.nan_to_num(1 / (mean_of(self._scatters**2).mean(1) + _LEAST_SCATTER**2))
+        self._weights = np.nan_to_num(
+            1 / (mean_of(self._scatters**2).mean(1) + EXPERTS.least_scatter**2)
+        )
 
         filled = np.where(np.isnan(self.means[:, _ANGLES]), self.overall, self.means[:, _ANGLES])
         vectors = self._vectors(filled)
@@ -83,7 +84,7 @@ class Experts:
         slower, faster = self._slower[chosen], self._faster[chosen]
         low, high = self._paces[slower], self._paces[faster]
         nearest = np.clip(pace, low, high)
-        gaps = np.abs(pace - nearest) / np.maximum(np.abs(nearest), 0.5)
+        gaps = np.abs(pace - nearest) / np.maximum(np.abs(nearest), EXPERTS.least_pace)
         return Blend(slower, faster, (nearest - low) / np.maximum(high - low, 1e-9), gaps)
 
     def match(self, cycle: Harmonics, pace: float) -> Match:

@@ -4,11 +4,10 @@ import numpy as np
 
 from kinecoach.exercises.rhythms.channels import ANKLE_HEIGHTS, ANKLES_AHEAD, CHANNEL, HIP_HEIGHT
 from kinecoach.exercises.rhythms.cycles import ORDERS, Harmonics, curves
+from kinecoach.exercises.rhythms.settings import GAIT
 from kinecoach.motion.skeleton import Array
 
 POINTS = 100  # a cycle is read in per cent
-_STRIDE = 1.8  # metres, between walking and running: assumed when no ankle is seen
-_LEG = 0.85  # metres from hip to ankle of the adult in whose speeds a pace is given
 
 
 def pace(cycle: Harmonics, period: float) -> float:
@@ -17,10 +16,10 @@ def pace(cycle: Harmonics, period: float) -> float:
     It is how fast the feet move back under the hips in the middle of stance. A fault in the swing
     hardly changes that, so it cannot pass itself off as a slower pace.
     """
-    speeds = curves(cycle[ANKLES_AHEAD] * (-2j * np.pi * ORDERS / period), POINTS) * _LEG
+    speeds = curves(cycle[ANKLES_AHEAD] * (-2j * np.pi * ORDERS / period), POINTS) * GAIT.leg
     each_leg = np.sum(speeds * stance_windows(cycle), axis=1)
     seen = each_leg[np.isfinite(each_leg)]
-    return float(seen.mean()) if len(seen) else _STRIDE / period
+    return float(seen.mean()) if len(seen) else GAIT.stride / period
 
 
 def stance_middles(cycle: Harmonics) -> Array:
@@ -28,7 +27,7 @@ def stance_middles(cycle: Harmonics) -> Array:
     ahead = curves(cycle[ANKLES_AHEAD], POINTS)
     front = ahead.argmax(axis=1)
     onward = np.take_along_axis(ahead, (front[:, None] + np.arange(POINTS)) % POINTS, axis=1)
-    middles: Array = (front + (onward < -0.05).argmax(axis=1)) / POINTS % 1
+    middles: Array = (front + (onward < -GAIT.behind).argmax(axis=1)) / POINTS % 1
     return middles
 
 
@@ -38,7 +37,8 @@ def stance_windows(cycle: Harmonics) -> Array:
 
 def window(phases: Array) -> Array:
     """Weights (..., POINTS) that average over about a seventh of the cycle around each phase."""
-    bell = np.exp(14 * np.cos(2 * np.pi * (np.arange(POINTS) / POINTS - phases[..., None])))
+    offsets = np.arange(POINTS) / POINTS - phases[..., None]
+    bell = np.exp(GAIT.sharpness * np.cos(2 * np.pi * offsets))
     weights: Array = bell / bell.sum(axis=-1, keepdims=True)
     return weights
 

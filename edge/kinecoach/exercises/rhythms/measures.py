@@ -11,10 +11,9 @@ from kinecoach.exercises.rhythms.channels import CHANNELS
 from kinecoach.exercises.rhythms.cycles import Harmonics, curves
 from kinecoach.exercises.rhythms.experts import Experts, Match
 from kinecoach.exercises.rhythms.rhythm import SCATTER_POINTS
+from kinecoach.exercises.rhythms.settings import CYCLES
 from kinecoach.motion.angles import LIMB_ANGLES, SIDES
 from kinecoach.motion.skeleton import Array
-
-_LEAST_RANGE = 10.0  # degrees; the ratio of two smaller ranges is mostly noise
 
 
 def cycle_measures(match: Match, period: float, leg_length: float, is_gait: bool) -> CycleMeasures:
@@ -84,7 +83,7 @@ def _measures(cycle: Harmonics, period: float, leg_length: float, is_gait: bool)
     symmetry = {}
     for name in LIMB_ANGLES:
         ranges = [angles[angle].range for side in SIDES if (angle := f"{side}_{name}") in angles]
-        if len(ranges) == 2 and max(ranges) >= _LEAST_RANGE:
+        if len(ranges) == 2 and max(ranges) >= CYCLES.least_range:
             symmetry[name] = round(min(ranges) / max(ranges), 3)
     lifts = zip(SIDES, (gait.foot_lifts(cycle) * leg_length).tolist(), strict=True)
     return {

@@ -3,8 +3,6 @@
 The reference is all experts, never the nearest one, who might share the learner's fault.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from kinecoach.exercises.reference import Asymmetry, Reference
@@ -13,6 +11,7 @@ from kinecoach.exercises.rhythms import gait
 from kinecoach.exercises.rhythms.channels import CHANNELS, COLUMNS
 from kinecoach.exercises.rhythms.cycles import Harmonics, curves
 from kinecoach.exercises.rhythms.experts import Blend, Experts
+from kinecoach.exercises.rhythms.settings import CYCLES
 from kinecoach.exercises.tolerances import (
     ANY_RHYTHM,
     GAIT_LIMBS,
@@ -23,19 +22,6 @@ from kinecoach.exercises.tolerances import (
 from kinecoach.motion.angles import ANGLE_NAMES, SIDES
 from kinecoach.motion.skeleton import Array
 
-
-@dataclass(frozen=True)
-class CycleSettings:
-    """When a cycle can be judged at all."""
-
-    observed: float = 0.8  # the share of its frames in which an angle must be well tracked
-    far_period: float = 1.5  # times longer or shorter than any expert's
-    far_speed: float = 1.2  # metres a second slower or faster than any
-    clear_bounce: float = 0.008  # leg lengths, which tell running from walking
-    moving: float = 0.3  # the share of the widest range that makes an angle a working one
-
-
-CYCLES = CycleSettings()
 _TURNS: tuple[Reading, ...] = ("peak", "trough")
 _GAIT = [p._replace(angle=f"{side}_{p.angle}") for side in SIDES for p in GAIT_LIMBS] + [
     *GAIT_TRUNK

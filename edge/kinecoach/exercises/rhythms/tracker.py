@@ -22,10 +22,8 @@ from kinecoach.exercises.rhythms.dmp import (
     Template,
     divided,
 )
-from kinecoach.exercises.rhythms.turns import LONGEST_CYCLE, Turn, TurnFinder
-
-_LONGEST_GAP = 45 * SECOND // 100  # beyond this, and half a cycle, the phase is anyone's guess
-_REHEARSALS = 6
+from kinecoach.exercises.rhythms.settings import STRIDES
+from kinecoach.exercises.rhythms.turns import Turn, TurnFinder
 
 
 class Beat(Struct, frozen=True):
@@ -55,7 +53,7 @@ class StrideTracker:
         self._beat = beat
         self._lead = beat.template.lead
         self._lead_size = np.abs(self._lead)
-        self._enough_lead = 6 * int(self._lead_size.sum()) // 10
+        self._enough_lead = STRIDES.least_seen * int(self._lead_size.sum()) // 100
         # An angle that is not seen stands at the experts' mean.
         self._means = beat.template.weights.sum(axis=0) // (COUNT << WEIGHT_BITS - ANGLE_BITS)
         self._turns = TurnFinder(beat.swing)
@@ -64,23 +62,24 @@ class StrideTracker:
         self._turned_at = 0  # when the lead last completed a plausible cycle
         self._period = 0  # of that cycle
         self._extent = 0  # the lead's range in it
-        self._misfit = 0  # of the lead, averaged over an eighth of a cycle
+        self._misfit = 0  # of the lead, averaged over a part of a cycle
         self._advanced = 0  # phase since the stride began
         self._start: int | None = None
-        self._reported = range(-LONGEST_CYCLE, -LONGEST_CYCLE)  # the last stride's microseconds
+        long_ago = -STRIDES.longest_cycle
+        self._reported = range(long_ago, long_ago)  # the last stride's microseconds
         self._spare: Stride | None = None  # the cycle locked on to, in case no stride follows it
 
     def step(self, time: int, angles: Integers, seen: NDArray[np.bool_]) -> list[Stride]:
         """`time` in microseconds; `angles` and `seen` as `dmp.quantised` gives them."""
         strides = []
-        if time - self._seen_at > max(_LONGEST_GAP, self._period // 2):
+        if time - self._seen_at > max(STRIDES.longest_gap, self._period // 2):
             strides += self.let_go()
             self._turns = TurnFinder(self._beat.swing)
         if self._lead_size @ seen < self._enough_lead:
             return strides
         reading, before, self._seen_at = _Reading(time, angles, seen), self._seen_at, time
         self._readings.append(reading)
-        while self._readings[0].time < time - 2 * LONGEST_CYCLE:
+        while self._readings[0].time < time - 2 * STRIDES.longest_cycle:
             self._readings.popleft()
 
         if self.dmp and time - self._turned_at > self._period:  # two turns were due by now
@@ -106,19 +105,20 @@ class StrideTracker:
         return (at_turn + divided((time - turn.time) * TURN, self._period)) % TURN
 
     def _is_in_step(self, dmp: FixedDmp, time: int, turn: Turn) -> bool:
-        return (dmp.phase - self._phase_at(time, turn) + TURN // 6) % TURN < TURN // 3
+        window = TURN // STRIDES.in_step
+        return (dmp.phase - self._phase_at(time, turn) + window // 2) % TURN < window
 
     def _lock_on(self, first: Turn, last: Turn) -> list[Stride]:
         dmp = FixedDmp(self._beat.template, 0, divided(TURN * SECOND, self._period))
         cycle = [reading for reading in self._readings if first.time <= reading.time <= last.time]
-        for _ in range(_REHEARSALS):
+        for _ in range(STRIDES.rehearsals):
             dmp.phase, before = self._phase_at(first.time, first), first.time
             for time, angles, seen in cycle:
                 dmp.step(time - before, angles, seen, steer=False)
                 before = time
 
         # Catch up from a little earlier still, in case a stride began just before the first turn.
-        before = max(first.time - self._period // 8, self._readings[0].time)
+        before = max(first.time - self._period // STRIDES.head_start, self._readings[0].time)
         self._advanced = dmp.phase = self._phase_at(before, first)
         self.dmp, self._start, self._misfit, self._spare = dmp, None, 0, None
         strides = []
@@ -134,24 +134,27 @@ class StrideTracker:
         elapsed, period = reading.time - before, self._period
         advance = dmp.step(elapsed, reading.angles, reading.seen)
         misfit = abs(int(dmp.errors @ self._lead))
-        self._misfit += divided((misfit - self._misfit) * min(8 * elapsed, period), period)
-        if self._misfit > self._extent // 5:  # the learner has stopped, or does something else
-            return self.let_go()
+        weight = min(STRIDES.misfit_window * elapsed, period)
+        self._misfit += divided((misfit - self._misfit) * weight, period)
+        if self._misfit > self._extent // STRIDES.most_misfit:
+            return self.let_go()  # the learner has stopped, or does something else
         self._advanced += advance
         if self._advanced < TURN:
             return []
         self._advanced %= TURN
         dmp.anchor()
         start, self._start = self._start, reading.time - divided(elapsed * self._advanced, advance)
-        if start is None or not 2 * period // 3 < self._start - start < 3 * period // 2:
+        less, more = STRIDES.period_ratio
+        if start is None or not less * period // more < self._start - start < more * period // less:
             return []
         return self._report(Stride(start, self._start, dmp.weights))
 
     def _report(self, stride: Stride) -> list[Stride]:
         """Unless locking on again has gone over the same ground, or it spans a hesitation."""
         period, gap = stride.end - stride.start, stride.start - self._reported.stop
-        is_sudden = 4 * period > 5 * len(self._reported) and gap < len(self._reported) // 2
-        if gap < -(self._period // 4) or is_sudden:
+        before = len(self._reported)
+        is_sudden = 100 * period > STRIDES.hesitation * before and gap < before // 2
+        if gap < -(self._period // STRIDES.overlap) or is_sudden:
             return []
         self._reported, self._spare = range(stride.start, stride.end), None
         return [stride]

@@ -4,10 +4,8 @@ import itertools
 from collections import deque
 from typing import NamedTuple
 
-from kinecoach.exercises.rhythms.dmp import SECOND, divided
-
-LONGEST_CYCLE = 10 * SECOND
-SHORTEST_CYCLE = SECOND // 4
+from kinecoach.exercises.rhythms.dmp import divided
+from kinecoach.exercises.rhythms.settings import STRIDES
 
 
 class Turn(NamedTuple):
@@ -33,7 +31,7 @@ class TurnFinder:
         if not self._since_turn:
             self._extremes = {1: value, -1: -value}
         self._since_turn.append((time, value))
-        while self._since_turn[0][0] < time - LONGEST_CYCLE:
+        while self._since_turn[0][0] < time - STRIDES.longest_cycle:
             self._since_turn.popleft()
         for direction, extreme in self._extremes.items():
             if direction * value > extreme:
@@ -65,6 +63,6 @@ class TurnFinder:
         first, middle, last = self._turns
         short, long = sorted((middle.time - first.time, last.time - middle.time))
         small, large = sorted((abs(middle.value - first.value), abs(last.value - middle.value)))
-        is_even = long < 3 * short and large < 2 * small
-        is_timely = SHORTEST_CYCLE < short + long < LONGEST_CYCLE
+        is_even = long < STRIDES.uneven_time * short and large < STRIDES.uneven_size * small
+        is_timely = STRIDES.shortest_cycle < short + long < STRIDES.longest_cycle
         return (first, middle, last) if is_even and is_timely else None

@@ -21,17 +21,19 @@ _HANDS = {
 
 @dataclass(frozen=True)
 class AimSettings:
-    """When a hand counts as being in a zone.
+    """When a hand counts as being in a zone, or the body in a pose.
 
     Attributes:
         rest: This many seconds in the wrong place are more than passing through.
         rim: A hand that is this many metres beyond a zone has not yet left it.
         unseen: A hand that is not seen stays where it was for this many seconds.
+        pose_lasts: An attempt at a pose can still meet an aim for this many seconds.
     """
 
     rest: float = 0.4
     rim: float = 0.03
     unseen: float = 0.3
+    pose_lasts: float = 1.0
 
 
 class AimEvent(NamedTuple):
@@ -60,7 +62,7 @@ class Aims:
     """Keeps track of which aims are due, and tells when one is met or missed."""
 
     def __init__(self, task: Task, robot: Robot, settings: AimSettings | None = None) -> None:
-        self._task, self._robot, self._settings = task, robot, settings or AimSettings()
+        self._task, self._robot, self.settings = task, robot, settings or AimSettings()
         rows = groupby(range(len(task.steps)), lambda index: task.steps[index].group or index)
         self._groups = [list(group) for _, group in rows]
         self.due: list[int] = []
@@ -84,7 +86,7 @@ class Aims:
 
     def _visit(self, frame: Frame, poses: set[str]) -> None:
         inside = {("pose", name) for name in poses}
-        rim, unseen = self._settings.rim, self._settings.unseen
+        rim, unseen = self.settings.rim, self.settings.unseen
         for side in _HANDS:
             hand = hand_of(frame, side)
             for name, zone in self._task.zones.items():
@@ -130,7 +132,7 @@ class Aims:
             index for index in self.due if not self._robot.has_signalled(steps[index].signal)
         ]
         for key, visit in self._visits.items():
-            is_passing = key[0] != "pose" and time - visit.since < self._settings.rest
+            is_passing = key[0] != "pose" and time - visit.since < self.settings.rest
             if visit.is_used or visit.is_blamed or is_passing:
                 continue
             if mistake := self._mistake_in(key, waiting):

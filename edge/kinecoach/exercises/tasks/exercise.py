@@ -14,7 +14,6 @@ from kinecoach.exercises.tasks.spec import Task
 from kinecoach.motion.recording import Frame
 from kinecoach.motion.skeleton import JOINT_NAMES, Joint
 
-_POSE_LASTS = 1.0  # seconds after an attempt in which it can still meet an aim
 _SENTENCES: dict[Cause, str] = {
     "inside": "danger",
     "person_lost": "unseen_in_danger",
@@ -44,7 +43,7 @@ class TaskExercise(Exercise):
 
     def note_pose(self, pose: str, time: float) -> None:
         """Note that the learner is in a key pose, which an aim may ask for."""
-        self._poses[pose] = time + _POSE_LASTS
+        self._poses[pose] = time + self.aims.settings.pose_lasts
 
     def step(self, frame: Frame) -> list[Outcome]:
         """Take a frame as it came: cleaning would delay it, and could smooth a reach away."""

@@ -1,5 +1,6 @@
 """What the robot has said, and where the zones therefore are."""
 
+from dataclasses import dataclass
 from math import dist, inf
 
 import numpy as np
@@ -8,8 +9,17 @@ from kinecoach.exercises.tasks.spec import UNREADABLE, Danger, Task
 from kinecoach.motion.recording import Frame
 
 # Metres from its taught centre. No camera sees so far, so such a place is in another unit.
-_FURTHEST = 10.0
-_MOVED = 0.05  # metres between two places that show that the robot moves a zone about
+
+
+@dataclass(frozen=True)
+class RobotSettings:
+    """How the places that a robot gives for a zone are read. Both are in metres."""
+
+    furthest: float = 10.0  # from the taught centre; no camera sees so far, so it is another unit
+    moved: float = 0.05  # between two places that show that the robot moves a zone about
+
+
+ROBOT = RobotSettings()
 
 
 class Robot:
@@ -68,10 +78,10 @@ class Robot:
             return
         before = self.centres[zone].tolist()
         place = [old if new is None else new for old, new in zip(before, said, strict=True)]
-        if not dist(place, self._taught[zone]) <= _FURTHEST:
+        if not dist(place, self._taught[zone]) <= ROBOT.furthest:
             self._misplaced.add(zone)
             return
         self.centres[zone] = np.array(place)
         self._misplaced.discard(zone)
-        if dist(place, self._first_places.setdefault(zone, place)) > _MOVED:
+        if dist(place, self._first_places.setdefault(zone, place)) > ROBOT.moved:
             self._moving.add(zone)

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from kinecoach.motion.cleaning.flips import FlipRepair
 from kinecoach.motion.cleaning.gaps import GapBridge
-from kinecoach.motion.cleaning.jitter import Steadier
+from kinecoach.motion.cleaning.jitter import JitterFilter
 from kinecoach.motion.cleaning.leaps import LeapGate
 from kinecoach.motion.cleaning.swaps import SwapRepair
 from kinecoach.motion.recording import Frame, Recording
@@ -31,7 +31,7 @@ class Cleaner:
             SwapRepair(),
             LeapGate(),
             GapBridge(),
-            Steadier(),
+            JitterFilter(),
         ]
 
     def step(self, frame: Frame) -> list[Frame]:

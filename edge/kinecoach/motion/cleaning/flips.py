@@ -9,25 +9,11 @@ from math import copysign, cos, hypot, inf, isnan, radians
 
 import numpy as np
 
+from kinecoach.motion.cleaning.settings import FLIPS
 from kinecoach.motion.recording import PREDICTED, Frame
 from kinecoach.motion.skeleton import JOINT_NAMES, OPPOSITE, Joint
 
-_TURN_NOISE = 25.0  # degrees between two frames
-_TURN_SPEED = 450.0  # degrees a second
-_TWISTED = cos(radians(75))  # between hips and shoulders
-_CONTINUOUS = 0.5  # seconds unseen after which the person may face any way
-_NEW_PERSON = 2.0  # seconds unseen after which the vote starts again
-_SHAKEN = 0.3  # seconds after a flip in which the limbs are unreliable too
-_LONGEST_WAIT = 6.0  # seconds
-
-# Votes. A total of 1 settles the matter, and the total is capped so that it can be overturned.
-_PER_SECOND_AGREED = 0.35
-_PER_METRE_WALKED = 2.5
-_PER_SECOND_KNEES_BENT = 4.0
-_WALKING = 0.4  # metres a second
-_KNEES_BENT = 0.14  # metres that the knees are ahead of the hips and ankles
-_DISTRUST = 3.0  # seconds after a flip during which the body's evidence can overrule the tracker
-
+_TWISTED = cos(radians(FLIPS.twisted))
 # These point the wrong way on a flipped skeleton, whatever they are called.
 _POINTING = np.array([name.startswith(("foot", "nose", "eye", "ear")) for name in JOINT_NAMES])
 _TRUST_WHEN_TURNED = np.where(_POINTING, 0.0, PREDICTED)
@@ -55,28 +41,29 @@ class FlipRepair:
         hips, shoulders = _line(*points[0:2]), _line(*points[2:4])
         left = hips or shoulders
         elapsed = frame.time - self._seen_at
-        released = self.finish() if elapsed > _CONTINUOUS else []
+        released = self.finish() if elapsed > FLIPS.continuous else []
         flipped = False
         if hips and shoulders and _dot(hips, shoulders) < _TWISTED:
             frame = frame.without(slice(None))  # only half of the body is flipped
         elif left:
-            if elapsed > _CONTINUOUS:
-                self._start(left, points, is_new=elapsed > _NEW_PERSON)
+            if elapsed > FLIPS.continuous:
+                self._start(left, points, is_new=elapsed > FLIPS.new_person)
                 elapsed = 0.0
             alignment = _dot(left, self._left)
-            if abs(alignment) < cos(radians(min(90.0, _TURN_NOISE + _TURN_SPEED * elapsed))):
+            most_turn = min(90.0, FLIPS.turn_noise + FLIPS.turn_speed * elapsed)
+            if abs(alignment) < cos(radians(most_turn)):
                 frame = frame.without(slice(None))  # halfway round: neither reading can be right
             else:
                 sign = copysign(1.0, alignment)
                 self._left, self._seen_at = (sign * left[0], sign * left[1]), frame.time
                 flipped = self._count_vote(sign < 0, points, elapsed)
-        if frame.time - self._flipped_at < _SHAKEN:
+        if frame.time - self._flipped_at < FLIPS.shaken:
             frame = frame._replace(confidence=np.minimum(frame.confidence, PREDICTED))
         self._waiting.append((frame, flipped))
         if (
             self._settled
             or self._vote >= 1
-            or frame.time > self._waiting[0][0].time + _LONGEST_WAIT
+            or frame.time > self._waiting[0][0].time + FLIPS.longest_wait
         ):
             released += self.finish()
         return released
@@ -95,9 +82,9 @@ class FlipRepair:
         if flipped != self._was_flipped:
             self._flipped_at = self._seen_at
         evidence = self._body_evidence(points, elapsed)
-        if self._seen_at - self._flipped_at > _DISTRUST:
+        if self._seen_at - self._flipped_at > FLIPS.distrust:
             evidence = max(evidence, 0.0)  # a steady tracker is believed: people do walk backwards
-        evidence += -_PER_SECOND_AGREED if flipped else _PER_SECOND_AGREED
+        evidence += -FLIPS.per_second_agreed if flipped else FLIPS.per_second_agreed
         self._vote = min(self._vote + evidence * elapsed, 1.0)
         if self._vote < 0:
             self._vote, self._left = -self._vote, (-self._left[0], -self._left[1])
@@ -113,14 +100,16 @@ class FlipRepair:
             return 0.0
         if isnan(self._trail[0]):
             self._trail = hips
-        lag = 0.3  # seconds
+        lag = FLIPS.speed_window
         moved = hips[0] - self._trail[0], hips[1] - self._trail[1]
         share = elapsed / (lag + elapsed)
         self._trail = self._trail[0] + share * moved[0], self._trail[1] + share * moved[1]
         speed = self._ahead(*moved) / (lag + elapsed)
         bend = self._ahead(*(knees[i] - (hips[i] + ankles[i]) / 2 for i in (0, 1)))
-        evidence = _PER_METRE_WALKED * speed if abs(speed) > _WALKING else 0.0
-        return evidence + (copysign(_PER_SECOND_KNEES_BENT, bend) if abs(bend) > _KNEES_BENT else 0)
+        evidence = FLIPS.per_metre_walked * speed if abs(speed) > FLIPS.walking else 0.0
+        if abs(bend) > FLIPS.knees_bent:
+            evidence += copysign(FLIPS.per_second_knees_bent, bend)
+        return evidence
 
     def _ahead(self, x: float, z: float) -> float:
         return self._left[0] * z - self._left[1] * x

@@ -2,10 +2,9 @@
 
 import numpy as np
 
+from kinecoach.motion.cleaning.settings import GAPS
 from kinecoach.motion.recording import PREDICTED, Frame
 from kinecoach.motion.skeleton import JOINT_NAMES
-
-LONGEST_BRIDGE = 0.21  # seconds between two sightings
 
 # Hands and face come and go all the time, and no angle needs them, so no frame waits for them.
 _AWAITED = np.array(
@@ -32,7 +31,7 @@ class GapBridge:
         while len(self._recent) > 1:
             before, candidate = self._recent[:2]
             vanished = _AWAITED & (before.confidence > 0) & (candidate.confidence == 0)
-            if vanished.any() and frame.time - before.time < LONGEST_BRIDGE:
+            if vanished.any() and frame.time - before.time < GAPS.longest_bridge:
                 break
             done.append(candidate)
             del self._recent[0]
@@ -49,7 +48,7 @@ class GapBridge:
             start = self._recent[index - 1]
             open_gap = open_gap & (self._recent[index].confidence == 0)
             bridged = open_gap & (start.confidence > 0)
-            if end.time - start.time > LONGEST_BRIDGE or not bridged.any():
+            if end.time - start.time > GAPS.longest_bridge or not bridged.any():
                 continue
             for inside, frame in enumerate(self._recent[index:], index):
                 share = (frame.time - start.time) / (end.time - start.time)

@@ -2,20 +2,14 @@
 
 import numpy as np
 
-from kinecoach.motion.cleaning.gaps import LONGEST_BRIDGE
+from kinecoach.motion.cleaning.settings import GAPS, JITTER
 from kinecoach.motion.recording import PREDICTED, Frame
 from kinecoach.motion.skeleton import JOINT_COUNT
 
-_PULL = 0.8  # how far a resting joint is drawn to the line between its neighbours in time
-_BRISK = 0.9  # metres a second at which that pull is halved
-_MEMORY = 0.15  # seconds for which a joint counts as brisk, so a sharp turning point stays sharp
-_JUMP = 0.04  # metres off that line which make a jump,
-_ACCELERATION = 180.0  # plus what this many m/s² would explain
 
-
-class Steadier:
+class JitterFilter:
     def __init__(self) -> None:
-        self._before: Frame | None = None  # already steadied
+        self._before: Frame | None = None  # already smoothed
         self._current: Frame | None = None
         self._speeds_squared = np.zeros(JOINT_COUNT)
 
@@ -23,8 +17,8 @@ class Steadier:
         before, current, self._current = self._before, self._current, frame
         if current is None:
             return []
-        if before is not None and frame.time - before.time < LONGEST_BRIDGE:
-            current = self._steadied(before, current, frame)
+        if before is not None and frame.time - before.time < GAPS.longest_bridge:
+            current = self._smoothed(before, current, frame)
         self._before = current
         return [current]
 
@@ -32,22 +26,22 @@ class Steadier:
         current, self._before, self._current = self._current, None, None
         return [] if current is None else [current]
 
-    def _steadied(self, before: Frame, current: Frame, after: Frame) -> Frame:
+    def _smoothed(self, before: Frame, current: Frame, after: Frame) -> Frame:
         since, until = current.time - before.time, after.time - current.time
         span = since + until
         travel = after.joints - before.joints
         to_line = before.joints + (since / span) * travel - current.joints
         np.putmask(to_line, np.isnan(to_line), 0.0)
         travel_squared, off_squared = np.vecdot(travel, travel), np.vecdot(to_line, to_line)
-        fading = self._speeds_squared * (_MEMORY / (_MEMORY + since))
+        fading = self._speeds_squared * (JITTER.memory / (JITTER.memory + since))
         self._speeds_squared = np.fmax(fading, travel_squared * span**-2)
-        pull = (_PULL * _BRISK**4) / (_BRISK**4 + self._speeds_squared**2)
+        pull = (JITTER.pull * JITTER.brisk**4) / (JITTER.brisk**4 + self._speeds_squared**2)
 
         confidence = current.confidence
-        limit = (_JUMP + _ACCELERATION * since * until / 2) ** 2
+        limit = (JITTER.jump + JITTER.acceleration * since * until / 2) ** 2
         if np.count_nonzero(off_squared > limit):
             # Out and back again. Beside a lasting step, a frame is off by half the travel at most.
-            jumped = (off_squared > limit) & (off_squared > 0.36 * travel_squared)
+            jumped = (off_squared > limit) & (off_squared > JITTER.out_and_back**2 * travel_squared)
             pull[jumped] = 1.0
             confidence = np.where(jumped, np.minimum(confidence, PREDICTED), confidence)
         return Frame(current.time, current.joints + pull[:, None] * to_line, confidence)

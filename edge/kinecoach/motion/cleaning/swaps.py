@@ -4,14 +4,9 @@ from math import dist, inf, isnan
 
 import numpy as np
 
+from kinecoach.motion.cleaning.settings import SWAPS
 from kinecoach.motion.recording import PREDICTED, Frame
 from kinecoach.motion.skeleton import OPPOSITE, Joint
-
-_CONTINUOUS = 0.15  # seconds between frames beyond which nothing can be predicted
-_LONGEST_SWAP = 0.7  # seconds; after that it is likelier that we swapped wrongly
-_SURPRISE = 0.06  # metres that the limbs must be, on average, from where they were heading,
-_ACCELERATION = 50.0  # plus this many m/s² times the squared time between frames
-_BETTER = 1.5  # times nearer that exchanging them must bring them
 
 _Points = list[list[float]]  # left and right knee, then left and right ankle; or the same for arms
 
@@ -31,8 +26,8 @@ class _Pair:
         if isnan(points[0][0] + points[1][0] + points[2][0] + points[3][0]):
             return False
         if self._past and (
-            frame.time - self._past[-1][0] > _CONTINUOUS
-            or frame.time - self._agreed_at > _LONGEST_SWAP
+            frame.time - self._past[-1][0] > SWAPS.continuous
+            or frame.time - self._agreed_at > SWAPS.longest_swap
         ):
             self._past = []
         swapped = len(self._past) == 2 and self._fits_better_exchanged(frame.time, points)
@@ -44,13 +39,13 @@ class _Pair:
     def _fits_better_exchanged(self, time: float, points: _Points) -> bool:
         (earlier_time, earlier), (last_time, last) = self._past
         elapsed = time - last_time
-        limit = len(points) * (_SURPRISE + _ACCELERATION * elapsed**2)
+        limit = len(points) * (SWAPS.surprise + SWAPS.acceleration * elapsed**2)
         if sum(map(dist, points, last)) < limit:
             return False
-        ahead = min(elapsed / (last_time - earlier_time), 2.0)
+        ahead = min(elapsed / (last_time - earlier_time), SWAPS.furthest_ahead)
         expected = (np.multiply(last, 1 + ahead) - np.multiply(earlier, ahead)).tolist()
         exchanged = sum(map(dist, _exchanged(points), expected))
-        return sum(map(dist, points, expected)) > max(limit, _BETTER * exchanged)
+        return sum(map(dist, points, expected)) > max(limit, SWAPS.better * exchanged)
 
 
 def _exchanged(points: _Points) -> _Points:

@@ -10,9 +10,10 @@ from harness.sessions import coached
 from harness.treadmill import noisy, period_errors, ramped
 from kinecoach.coaching.coach import Coach
 from kinecoach.events import Cycle, Feedback, Summary
+from kinecoach.exercises.rhythms.teaching import Demonstration
 from kinecoach.formats import read_recording
 from kinecoach.lesson.file import load_lesson
-from kinecoach.lesson.rhythms import Demonstration, lesson_of_rhythm
+from kinecoach.lesson.rhythms import lesson_of_rhythm
 from kinecoach.motion.recording import Frame
 from kinecoach.sources.simulated import SimulatedLearner
 from tests.support import rhythm_lesson
