@@ -33,7 +33,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Around the reading of `path`: whatever is wrong with it becomes one line that names it."""
+    """Turn whatever goes wrong while the block reads `path` into one InputError that names it."""
     try:
         if path.is_dir():
             raise InputError("this is a folder, not a file")
@@ -49,7 +49,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def self_contained(model: bytes) -> bytes:
-    """An ONNX model, unless it keeps a tensor in another file, which loading it would read."""
+    """Return an ONNX model, but refuse one with a tensor in another file, which loading reads."""
     if b"location" in model:  # the key of every such reference
         raise InputError("this ONNX model points at other files")
     return model

@@ -22,6 +22,8 @@ def _host_name() -> str:
 
 
 class BrokerSettings(Editable, frozen=True):
+    """The `broker` table: where the MQTT broker is, and how to log in to it."""
+
     url: str | None = None
     username: str | None = None
     password_file: str | None = None
@@ -32,6 +34,8 @@ class BrokerSettings(Editable, frozen=True):
 
 
 class DeviceSettings(Editable, frozen=True):
+    """The `device` table: what a device is called, what it watches, and what it keeps."""
+
     id: str = field(default_factory=_host_name)
     state: str = str(_DATA / "state")
     source: str = "kinect"
@@ -43,6 +47,8 @@ class DeviceSettings(Editable, frozen=True):
 
 
 class MonitorSettings(Editable, frozen=True):
+    """The `monitor` table: its database, and how its pages are served."""
+
     db: str = str(_DATA / "monitor.sqlite")
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=0, le=65535)] = 8080
@@ -54,6 +60,8 @@ class MonitorSettings(Editable, frozen=True):
 
 
 class Settings(Editable, frozen=True):
+    """The whole settings file, in which every table is optional."""
+
     version: Literal[1] = 1
     broker: BrokerSettings = field(default_factory=BrokerSettings)
     device: DeviceSettings = field(default_factory=DeviceSettings)
@@ -62,12 +70,13 @@ class Settings(Editable, frozen=True):
 
 
 def load_settings(path: Path | None) -> Settings:
+    """Read a settings file. With no path, read the user's own, or else give the defaults."""
     usual = user_config_path("kinecoach") / "settings.toml"
     return read_toml(path or usual, Settings) if path or usual.exists() else Settings()
 
 
 def secret(variable: str, file: str | None) -> str | None:
-    """From the environment or a file, and so never from a command line or the settings."""
+    """Read a secret from the environment or a file, never from a command line or the settings."""
     if os.environ.get(variable) or not file:
         return os.environ.get(variable) or None
     with reading(Path(file)):

@@ -35,11 +35,12 @@ class _Cue(NamedTuple):
 
 
 def find_player() -> str | None:
+    """Return the path of a program that can play a WAV file, or None if there is none."""
     return next(filter(None, map(shutil.which, _PLAYERS)), None)
 
 
 class Voice:
-    """At most one cue waits. A danger cuts off whatever else is playing."""
+    """Plays cues from a thread. At most one waits, and a danger cuts off whatever else plays."""
 
     def __init__(self, player: str, language: str, is_counting: bool = True) -> None:
         """With `is_counting`, each attempt gets a tick."""
@@ -55,6 +56,7 @@ class Voice:
         self._thread.start()
 
     def hear(self, event: Event) -> None:
+        """Queue an event's sound, if it has one and nothing more urgent waits."""
         if isinstance(event, Feedback):
             # That something cannot be watched must give way to a danger that can be seen.
             kind = "corrective" if event.unwatched else event.kind
@@ -69,7 +71,7 @@ class Voice:
                 self._changed.notify()
 
     def close(self) -> None:
-        """The last cue is still played."""
+        """Play the last cue, and then stop."""
         with self._changed:
             self._is_closed = True
             self._changed.notify()

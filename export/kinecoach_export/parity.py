@@ -18,9 +18,9 @@ class ParityError(Exception):
 
 
 def largest_difference(model: StreamingModel, exported: bytes, recording: Recording) -> float:
-    """Over every frame's distances to poses taken from the recording itself.
+    """Return how far ONNX and PyTorch differ at most, in any frame's distance to any pose.
 
-    PyTorch sees the whole recording at once, as in training; ONNX is stepped as on a device.
+    The poses are taken from the recording itself.
     """
     frames = features_of(model.features, recording.joints)
     marks = np.linspace(recording.times[0], recording.times[-1], _POSES + 2)[1:-1, None]
@@ -35,7 +35,7 @@ def largest_difference(model: StreamingModel, exported: bytes, recording: Record
 
 
 def checked_onnx(model: StreamingModel, recording: Recording) -> tuple[bytes, float]:
-    """The exported model and its largest difference, unless that is beyond TOLERANCE."""
+    """Export a model, and return it with its largest difference, which must be within TOLERANCE."""
     exported = to_onnx(model)
     difference = largest_difference(model, exported, recording)
     if not difference <= TOLERANCE:

@@ -36,6 +36,7 @@ class _Teach(nn.Module):
 
 
 def to_onnx(model: StreamingModel) -> bytes:
+    """Return the bytes of the ONNX file that a device runs for this model."""
     frame, state = torch.zeros(1, model.width), torch.zeros(model.history, model.width)
     with torch.no_grad():
         demonstration = model.embed(frame.repeat(len(DEMONSTRATION_TIMES), 1))[None]

@@ -18,7 +18,7 @@ _TO_FIRST, _TO_LAST = [0, 3, 1, 2], [0, 2, 3, 1]
 
 
 def converted(content: bytes, outputs: Sequence[str]) -> bytes:
-    """Only what the named outputs need is kept."""
+    """Convert a TensorFlow Lite model to ONNX, keeping only what the named outputs need."""
     return _Converter(content).model(outputs)
 
 

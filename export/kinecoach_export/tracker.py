@@ -36,7 +36,10 @@ They were converted from TensorFlow Lite to ONNX, without the segmentation and h
 
 
 def export_tracker(folder: Path, wheel: Path | None = None) -> None:
-    """With no wheel, pip fetches it. Nothing in it is installed or run."""
+    """Write both networks into a folder as ONNX.
+
+    With no wheel, pip fetches it. Nothing in it is installed or run.
+    """
     with TemporaryDirectory() as scratch:
         wheel = wheel or _download(Path(scratch))
         with reading(wheel):

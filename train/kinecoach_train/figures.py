@@ -15,7 +15,7 @@ from kinecoach.files import replacing
 def panels(
     path: Path, count: int, size: tuple[float, float], across: int = 4
 ) -> Iterator[list[Axes]]:
-    """`count` axes of `size` inches each, saved as PNG when the block ends."""
+    """Yield `count` axes of `size` inches each, and save them as PNG when the block ends."""
     columns = min(count, across)
     rows = -(-count // columns)
     with matplotlib.rc_context({"text.parse_math": False, "font.size": 9}):

@@ -15,6 +15,8 @@ K4ABT, VIDEO, VIDEO_AND_DEPTH = "azure-kinect", "blazepose", "blazepose-depth"  
 
 
 class CameraSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The `camera` table of the settings file, which chooses and sets up camera and tracker."""
+
     tracker: Literal["auto", "k4abt", "blazepose"] = "auto"  # for a Kinect
     processing: Literal["gpu", "cpu", "cuda", "tensorrt"] = "gpu"  # k4abt's
     k4a_library: str | None = None  # another libk4a, such as Orbbec's
@@ -31,8 +33,8 @@ class CameraSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     patience: float = 5.0  # seconds without a frame before the camera is restarted
 
 
-class Sight(NamedTuple):
-    """One capture, in the camera's frame: x right, y down, z away, in millimetres."""
+class BodyFrame(NamedTuple):
+    """The bodies in one capture, in the camera's axes: x right, y down, z away, in millimetres."""
 
     time: float  # seconds on the camera's clock
     bodies: dict[int, np.ndarray]  # by id, (32, 4): position and confidence from 0 to 1

@@ -26,7 +26,7 @@ _ANCHORS = np.array(
 
 
 class Landmarks(NamedTuple):
-    """BlazePose's 33 points."""
+    """BlazePose's 33 points for one person in one picture."""
 
     person: int  # counts up each time somebody is found anew
     pixels: np.ndarray  # (33, 2)

@@ -17,6 +17,8 @@ DEPTH, COLOUR = 0, 1  # pyk4a's CalibrationType
 
 
 class ColourTracker:
+    """Tracks bodies in a Kinect's colour picture, and places them by its depth picture."""
+
     def __init__(self, calibration: Any, settings: CameraSettings) -> None:
         self.colours: dict[int, np.ndarray] = {}
         self._calibration = calibration
@@ -25,7 +27,7 @@ class ColourTracker:
         self._rotation, self._shift = np.asarray(rotation, float), 1000 * np.ravel(metres)
 
     def bodies(self, capture: Any) -> dict[int, np.ndarray]:
-        """In the depth camera's frame, as k4abt gives them."""
+        """Return the bodies (32, 4) by id, in the depth camera's axes, as k4abt gives them."""
         picture = capture.color
         if picture is not None and picture.ndim == 1:
             picture = cv2.imdecode(picture, cv2.IMREAD_COLOR)

@@ -37,7 +37,10 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
 
 
 class BodyTracker:
-    """Raises OSError if the library is absent or makes no tracker, as without a GPU."""
+    """Tracks bodies in a Kinect's captures with Microsoft's SDK.
+
+    Making one raises OSError if the library is absent or makes no tracker, as without a GPU.
+    """
 
     def __init__(self, calibration: Any, settings: CameraSettings) -> None:
         self.colours: dict[int, np.ndarray] = {}  # it sees none
@@ -57,7 +60,7 @@ class BodyTracker:
             )
 
     def bodies(self, capture: Any) -> dict[int, np.ndarray]:
-        """One capture at a time, so that no queue of old ones can build up."""
+        """Return the bodies (32, 4) by id. It waits for them, so that no old captures queue up."""
         library, frame = self._library, c_void_p()
         handle = c_void_p.from_address(_inside(capture._capture_handle, "capture"))
         _check(library.k4abt_tracker_enqueue_capture(self._tracker, handle, self._wait))

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from kinecoach.cameras import K4ABT, VIDEO_AND_DEPTH, CameraSettings, Sight
+from kinecoach.cameras import K4ABT, VIDEO_AND_DEPTH, BodyFrame, CameraSettings
 from kinecoach.cameras.k4abt import BodyTracker
 from kinecoach.cameras.settings import GRAVITY
 from kinecoach.errors import InputError
@@ -26,7 +26,8 @@ class _Tracker(Protocol):
     def close(self) -> None: ...
 
 
-def watch_kinect(settings: CameraSettings, announce: Announce) -> Iterator[Sight]:
+def watch_kinect(settings: CameraSettings, announce: Announce) -> Iterator[BodyFrame]:
+    """Yield the bodies in a Kinect's newest captures, and raise ConnectionError if it fails."""
     k4a = _pyk4a(settings)
     if k4a.connected_device_count() <= settings.index:  # a failed open leaks, and names no cause
         raise ConnectionError("no Kinect is connected; check its power and USB 3 cable")
@@ -45,7 +46,7 @@ def watch_kinect(settings: CameraSettings, announce: Announce) -> Iterator[Sight
                 capture = _newest(camera, k4a, int(500 * settings.patience))
                 if capture.depth is not None:
                     bodies = tracker.bodies(capture)
-                    yield Sight(capture.depth_timestamp_usec / 1e6, bodies, up, tracker.colours)
+                    yield BodyFrame(capture.depth_timestamp_usec / 1e6, bodies, up, tracker.colours)
                     if bodies:
                         quiet_since = time.monotonic()
                     elif time.monotonic() - quiet_since > GRAVITY.level_again:
@@ -64,7 +65,8 @@ def watch_kinect(settings: CameraSettings, announce: Announce) -> Iterator[Sight
                 camera.close()
 
 
-def watch_recording(path: str, settings: CameraSettings, announce: Announce) -> Iterator[Sight]:
+def watch_recording(path: str, settings: CameraSettings, announce: Announce) -> Iterator[BodyFrame]:
+    """Yield the bodies in each capture of a Kinect's .mkv recording."""
     k4a = _pyk4a(settings)
     recording = k4a.PyK4APlayback(path)
     try:
@@ -76,7 +78,7 @@ def watch_recording(path: str, settings: CameraSettings, announce: Announce) -> 
             for capture in _until_end(recording.get_next_capture):
                 if capture.depth is not None:
                     bodies = tracker.bodies(capture)
-                    yield Sight(capture.depth_timestamp_usec / 1e6, bodies, up, tracker.colours)
+                    yield BodyFrame(capture.depth_timestamp_usec / 1e6, bodies, up, tracker.colours)
     except (k4a.K4AException, ValueError) as error:
         raise InputError("not a whole Azure Kinect recording with its calibration") from error
 

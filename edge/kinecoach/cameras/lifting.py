@@ -39,15 +39,17 @@ Surface = Callable[[np.ndarray, float], np.ndarray | None]
 
 
 class Lifter:
+    """Turns landmarks into bodies (32, 4): millimetres in the camera's axes, and a confidence."""
+
     def __init__(self) -> None:
         self._distances: dict[int, float] = {}  # metres, by person; the latest seen last
 
     def from_picture(self, found: Landmarks, width: int, height: int) -> np.ndarray:
-        """A body (32, 4). Its distance follows from its size in the picture."""
+        """Place a body at the distance that follows from its size in the picture."""
         return _body(self._points(found, width, height), found.visible)
 
     def with_depth(self, found: Landmarks, width: int, height: int, surface: Surface) -> np.ndarray:
-        """Measured depth places the body, and corrects each joint that it plausibly shows."""
+        """Place a body by measured depth, which also corrects each joint it plausibly shows."""
         points, measured = self._points(found, width, height), np.full((len(_BODY), 3), np.nan)
         for row, point in enumerate(_BODY):
             if (

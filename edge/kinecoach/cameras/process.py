@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection
 import msgspec
 import numpy as np
 
-from kinecoach.cameras import VIDEO, CameraSettings, Sight
+from kinecoach.cameras import VIDEO, BodyFrame, CameraSettings
 from kinecoach.errors import InputError
 
 _STARTING = 12  # times the patience, for the first frame; k4abt loads 160 MB onto a GPU
@@ -33,12 +33,13 @@ class _Report(msgspec.Struct):
     is_final: bool = False  # trying again would not help
 
 
-def sights(
+def body_frames(
     source: str, settings: CameraSettings, is_stopped: Callable[[], bool] = bool
-) -> Iterator[tuple[str, Sight]]:
-    """With the tracker's name, from `kinect`, `webcam` or an absolute path to a Kinect's .mkv.
+) -> Iterator[tuple[str, BodyFrame]]:
+    """Run a camera in a child process, and yield its tracker's name with each body frame.
 
-    Raises ConnectionError if the camera fails, and InputError if it cannot work as it is set up.
+    `source` is `kinect`, `webcam` or an absolute path to a Kinect's .mkv. This raises
+    ConnectionError if the camera fails, and InputError if it cannot work as it is set up.
     """
     command = [
         settings.python or sys.executable,
@@ -69,7 +70,7 @@ def sights(
                 if report.problem:
                     raise (InputError if report.is_final else ConnectionError)(report.problem)
                 bodies, colours = _unpacked(report.bodies, 4), _unpacked(report.colours, 3)
-                yield report.tracker, Sight(report.time, bodies, report.up, colours)
+                yield report.tracker, BodyFrame(report.time, bodies, report.up, colours)
     except EOFError:
         if status := child.wait():
             raise ConnectionError(f"the camera's process has crashed (status {status})") from None

@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from kinecoach.cameras import CameraSettings, Sight
+from kinecoach.cameras import BodyFrame, CameraSettings
 from kinecoach.cameras.blazepose import BlazePose
 from kinecoach.cameras.clothes import colours_of
 from kinecoach.cameras.lifting import Lifter
@@ -25,18 +25,21 @@ class _Tracker:
     def __init__(self, settings: CameraSettings) -> None:
         self._network, self._lifter = BlazePose(Path(settings.tracker_folder)), Lifter()
 
-    def sight(
+    def track(
         self, time: float, picture: np.ndarray, up: tuple[float, float, float] | None = None
-    ) -> Sight:
+    ) -> BodyFrame:
         people, (height, width) = self._network.step(picture), picture.shape[:2]
         bodies = {one.person: self._lifter.from_picture(one, width, height) for one in people}
-        return Sight(time, bodies, up, {one.person: colours_of(picture, one) for one in people})
+        return BodyFrame(time, bodies, up, {one.person: colours_of(picture, one) for one in people})
 
 
 def watch_file(
     path: Path, settings: CameraSettings, progress: Callable[[float], object]
-) -> Iterator[Sight]:
-    """Upright however the phone was held, and at the pictures' own times."""
+) -> Iterator[BodyFrame]:
+    """Yield the bodies in a video, upright however the phone was held, at the pictures' times.
+
+    `progress` is called with the share of the video that has been read.
+    """
     video = _opened(str(path.absolute()), cv2.CAP_FFMPEG)
     if not video.isOpened():
         raise InputError("not a video that can be read, or it is cut off")
@@ -56,7 +59,7 @@ def watch_file(
         upcoming = decoder.submit(read_after, -np.inf)
         while timed := upcoming.result():
             upcoming = decoder.submit(read_after, timed[0] + BLAZEPOSE.shortest_step)
-            yield tracker.sight(*timed)
+            yield tracker.track(*timed)
 
 
 def declared_seconds(path: Path) -> float:
@@ -66,8 +69,8 @@ def declared_seconds(path: Path) -> float:
     return pictures / rate if pictures > 0 < rate else 0.0
 
 
-def watch_webcam(settings: CameraSettings) -> Iterator[Sight]:
-    """Always the newest picture."""
+def watch_webcam(settings: CameraSettings) -> Iterator[BodyFrame]:
+    """Yield the bodies in a webcam's newest picture, and raise ConnectionError if it fails."""
     if "://" in str(settings.webcam):
         raise InputError("`webcam` is a camera's number or its device file")
     tracker, camera = _Tracker(settings), _opened(settings.webcam, cv2.CAP_ANY)
@@ -91,7 +94,7 @@ def watch_webcam(settings: CameraSettings) -> Iterator[Sight]:
     while is_new.wait(0.8 * settings.patience):
         is_new.clear()
         seconds, picture = newest[0]
-        yield tracker.sight(seconds, picture, up)
+        yield tracker.track(seconds, picture, up)
     raise ConnectionError("the webcam has stopped sending pictures")
 
 

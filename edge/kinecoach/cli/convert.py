@@ -1,3 +1,5 @@
+"""The `convert` command, which turns any recording into skeletons."""
+
 from pathlib import Path
 
 import click

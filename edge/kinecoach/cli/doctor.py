@@ -1,3 +1,5 @@
+"""The `doctor` command, which checks a device."""
+
 from pathlib import Path
 
 import click

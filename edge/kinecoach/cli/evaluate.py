@@ -1,3 +1,5 @@
+"""The `evaluate` command, which scores models and repeats the running study."""
+
 from pathlib import Path
 
 import click

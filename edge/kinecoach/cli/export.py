@@ -1,3 +1,5 @@
+"""The `export` command, which makes the files that a device runs."""
+
 from pathlib import Path
 
 import click

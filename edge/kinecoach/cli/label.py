@@ -1,3 +1,5 @@
+"""The `label` command, which serves the page for marking attempts."""
+
 import socket
 from contextlib import suppress
 from pathlib import Path
@@ -28,17 +30,17 @@ def command(
 ) -> None:
     """Mark attempts in DATA, a recording or a folder of them, on a local page."""
     from kinecoach_train.datasets.labelled import LABELS
+    from kinecoach_train.labelling.labeller import Labeller
     from kinecoach_train.labelling.server import serve
-    from kinecoach_train.labelling.workbench import Workbench
 
     lesson = load_lesson(lesson_name) if lesson_name else None
     if lesson and not lesson.poses:
         raise InputError(f"{lesson_name} has no poses to propose")
     table = output or (data if data.is_dir() else data.parent) / LABELS
-    workbench = Workbench(data, table, mark, lesson)
+    labeller = Labeller(data, table, mark, lesson)
     with socket.create_server(("127.0.0.1", port)) as listener, suppress(KeyboardInterrupt):
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         click.echo(f"Labelling at {address} into {table}; Ctrl-C ends it")
         if not no_browser:
             click.launch(address)
-        serve(workbench, listener)
+        serve(labeller, listener)

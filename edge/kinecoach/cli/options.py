@@ -48,6 +48,7 @@ prescription = click.option(
 
 
 def screen(command: Command) -> Command:
+    """Add the options for the virtual mirror, the sound and the language."""
     return _together(
         click.option("--screen", is_flag=True, help="Show the virtual mirror in a browser."),
         no_browser,
@@ -57,6 +58,7 @@ def screen(command: Command) -> Command:
 
 
 def link(command: Command) -> Command:
+    """Add the options for the broker, the device's id, its state and the settings file."""
     return _together(
         click.option("--broker", metavar="mqtt[s]://HOST:PORT", help="Send the events there."),
         click.option("--device", "id", metavar="ID", help="In topics.  [default: the host's name]"),
@@ -66,7 +68,7 @@ def link(command: Command) -> Command:
 
 
 def files(command: Callable[..., None]) -> Callable[..., None]:
-    """The options for reading recordings, which reach the command as one `reading`."""
+    """Add the options for reading recordings, which reach the command as one `reading`."""
 
     @wraps(command)
     def with_reading(
@@ -88,12 +90,13 @@ def files(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def device_settings(path: Path | None, **chosen: str | None) -> Settings:
-    """The settings file, with what the command line says instead."""
+    """Load the settings file, and put what the command line says in place of its device's keys."""
     stored, given = load_settings(path), {k: v for k, v in chosen.items() if v is not None}
     return replace(stored, device=replace(stored.device, **given))
 
 
 def prescription_in(path: Path | None) -> Prescription:
+    """Read and check a prescription. With no path, nothing is prescribed."""
     return read_toml(path, Prescription).checked() if path else Prescription()
 
 

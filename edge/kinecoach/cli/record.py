@@ -1,3 +1,5 @@
+"""The `record` command, which saves a demonstration as skeletons."""
+
 import sys
 import time
 from collections.abc import Iterable, Iterator

@@ -1,3 +1,5 @@
+"""The `train` command, which trains a key-pose model."""
+
 from pathlib import Path
 
 import click

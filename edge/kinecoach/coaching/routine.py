@@ -26,8 +26,10 @@ ROUTINE = RoutineSettings()
 
 
 class Routine:
+    """Counts attempts toward a plan's elements and sets, and reports each step's progress."""
+
     def __init__(self, plan: Plan, sets: int | None, cues: Cues) -> None:
-        """With no `sets`, it starts again after its last element."""
+        """With no `sets`, the routine starts again after its last element."""
         self.elements, self.sets, self._cues = plan.routine, sets, cues
         self._any_order = plan.any_order
         has_goal = len(self.elements) > 1 or any(one.repetitions > 1 for one in self.elements)
@@ -41,6 +43,7 @@ class Routine:
         self._score_sums = [0.0] * len(self.elements)
 
     def upcoming(self, ahead: int = 0) -> Element | None:
+        """Return the element that is due, or the one so many after it; None if there is none."""
         place = self._due + ahead
         return self._at(place) if self.is_followed and self._exists(place) else None
 
@@ -50,9 +53,11 @@ class Routine:
         return self._counts[self._due], self._due // max(len(self.elements), 1) + 1
 
     def start(self, time: float) -> list[Event]:
+        """Announce the element that is due, if there is one."""
         return [self._step(time, self._due, "started")] if self.upcoming() else []
 
     def count(self, movement: str, side: str, score: float, time: float) -> list[Event]:
+        """Count a repetition where it fits, and return the steps and remarks that follow."""
         if not self.is_followed:
             return []
         shown, stray, self._stray = (movement, side), self._stray, None
@@ -71,9 +76,11 @@ class Routine:
         return events + (self.start(time) if self._due != due else [])
 
     def finish(self, time: float) -> list[Event]:
+        """Report the elements that were passed over and never made up for."""
         return self._give_up(time)
 
     def summary(self) -> list[StepSummary]:
+        """Sum up each element over all sets. The list is empty if no routine is followed."""
         return [
             StepSummary(
                 element.do,

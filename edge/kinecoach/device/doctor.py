@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from kinecoach.cameras import DETECTOR, LANDMARKER, CameraSettings
-from kinecoach.cameras.process import sights
+from kinecoach.cameras.process import body_frames
 from kinecoach.errors import InputError
 from kinecoach.link.address import BrokerAddress
 from kinecoach.link.client import Connection
@@ -168,7 +168,7 @@ def speed(source: str, camera: CameraSettings) -> Finding:
     """Start the camera, and measure how many frames a second it tracks."""
     times, tracker = [], ""
     try:
-        with closing(sights(source, camera)) as seen:  # type: ignore[type-var]
+        with closing(body_frames(source, camera)) as seen:  # type: ignore[type-var]
             for tracker, _ in islice(seen, 90):  # noqa: B007
                 times.append(time.monotonic())
                 if times[-1] - times[0] > 3:

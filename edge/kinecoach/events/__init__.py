@@ -21,18 +21,22 @@ StepState = Literal["started", "done", "skipped"]
 
 
 class Deviation(Struct, omit_defaults=True):
+    """How far one angle was from the reference."""
+
     angle: str
     degrees: float  # learner minus reference
     phase: float | None = None  # where in a cycle, from 0 to 1
 
 
 def deviations_of(faults: Iterable[Finding]) -> list[Deviation]:
-    """Faults as events list them: the worst for its tolerance first."""
+    """List faults as events do, with the worst for its tolerance first."""
     ordered = sorted(faults, key=lambda fault: -fault.severity)
     return [Deviation(fault.angle, round(fault.degrees, 1), fault.phase) for fault in ordered]
 
 
 class Event(Struct, tag_field="type", tag=str.lower, kw_only=True):
+    """What all events share. In JSON, `type` is the name of the class in lower case."""
+
     session: str = ""  # the Coach fills in `session` and `seq`
     seq: int = 0
     t: float  # seconds from the session's first frame: the moment described
@@ -55,7 +59,7 @@ class Attempt(Event, kw_only=True):
 
 
 class Cycle(Event, kw_only=True):
-    """One stride, or one repetition of any rhythm, at its end."""
+    """One stride, or one repetition of any rhythm, given at its end."""
 
     rhythm: str
     period: float  # seconds
@@ -66,6 +70,8 @@ class Cycle(Event, kw_only=True):
 
 
 class Feedback(Event, kw_only=True, omit_defaults=True):
+    """Something to tell the learner now: a correction, encouragement or a warning."""
+
     kind: FeedbackKind
     text: str
     angle: str | None = None
@@ -78,7 +84,7 @@ class Feedback(Event, kw_only=True, omit_defaults=True):
 
 
 class Step(Event, kw_only=True):
-    """Progress through a routine."""
+    """An element of a routine, or an aim of a task, has been started, done or skipped."""
 
     step: str
     state: StepState
@@ -87,17 +93,23 @@ class Step(Event, kw_only=True):
 
 
 class Tracking(Event, kw_only=True, omit_defaults=True):
+    """The learner has come into view, or has been lost."""
+
     state: Literal["tracked", "lost"]
     reason: str | None = None
     tracker: str | None = None
 
 
 class LessonId(Struct):
+    """Names one exact version of a lesson."""
+
     name: str
     checksum: str
 
 
 class Summary(Event, kw_only=True):
+    """The account of a whole session, which is its last event."""
+
     lesson: LessonId
     tracker: str
     learner: str | None

@@ -6,12 +6,16 @@ from kinecoach.events.summary import Review
 
 
 class AngleMeasures(Struct):
+    """The largest and smallest value of one angle in a cycle, and their difference."""
+
     peak: float
     trough: float
     range: float
 
 
 class CycleMeasures(Struct, kw_only=True):
+    """What a gait lab would report of one cycle."""
+
     cadence: float  # a minute: steps for a gait, otherwise cycles
     angles: dict[str, AngleMeasures]
     symmetry: dict[str, float]  # by joint movement: the smaller side's range over the larger's
@@ -20,13 +24,15 @@ class CycleMeasures(Struct, kw_only=True):
 
 
 class Curve(Struct):
-    """At 0, 5, ... 95% of the cycle."""
+    """One angle's mean and standard deviation at 0, 5, ... 95% of the cycle."""
 
     mean: list[float]
     sd: list[float]
 
 
 class RhythmSummary(Review, kw_only=True):
+    """The review and the measures of all cycles of one rhythm."""
+
     cycles: int
     cadence: float  # this and the next three are as in CycleMeasures, of the mean cycle
     angles: dict[str, AngleMeasures]

@@ -9,6 +9,8 @@ from kinecoach.motion.figure import Figure
 
 
 class ZoneView(Struct):
+    """One of a task's zones as it is drawn: a sphere, in metres."""
+
     name: str
     center: list[float]  # in the figures' coordinates
     radius: float
@@ -16,6 +18,8 @@ class ZoneView(Struct):
 
 
 class Live(Struct, kw_only=True):
+    """All that a screen shows of one moment in a session."""
+
     session: str
     t: float
     learner: Figure  # empty with nobody in view

@@ -6,6 +6,8 @@ from kinecoach.motion.figure import Figure
 
 
 class RecurringFault(Struct, kw_only=True):
+    """A fault that came up in enough repetitions to be worth mentioning."""
+
     angle: str
     degrees: float  # its mean size, in the repetitions that had it
     moment: str  # for a rhythm, the phase: swing, stance, ...
@@ -15,7 +17,7 @@ class RecurringFault(Struct, kw_only=True):
 
 
 class Review(Struct, kw_only=True):
-    """Of one pose or rhythm. A drift runs from its first repetition to its last."""
+    """How one pose or rhythm went. A drift runs from its first repetition to its last."""
 
     mean_score: float | None
     best_score: float | None
@@ -44,6 +46,8 @@ class RangeSummary(Struct, kw_only=True):
 
 
 class PoseSummary(Review, kw_only=True):
+    """The review and the measures of all attempts at one pose."""
+
     attempts: int
     angles: dict[str, float]  # the mean at the fullest moments
     teacher_angles: dict[str, float]
@@ -65,6 +69,8 @@ class StepSummary(Struct):
 
 
 class Practice(Struct):
+    """A recurring fault that the learner should work on next."""
+
     movement: str
     angle: str
     degrees: float
@@ -84,6 +90,8 @@ class LimitSummary(Struct, kw_only=True):
 
 
 class AimSummary(Struct, kw_only=True):
+    """Whether one aim of a task was met, how long it took, and the mistakes by kind."""
+
     name: str
     skill: str
     is_met: bool
@@ -92,6 +100,8 @@ class AimSummary(Struct, kw_only=True):
 
 
 class SkillSummary(Struct):
+    """The totals of the aims that train one skill."""
+
     aims: int
     met: int
     seconds: float
@@ -99,6 +109,8 @@ class SkillSummary(Struct):
 
 
 class TaskSummary(Struct):
+    """How a task went, by aim and by skill, and how often somebody was in danger."""
+
     aims: list[AimSummary]
     skills: dict[str, SkillSummary]  # cooperation, which dangers count against, and task
     dangers: int

@@ -70,9 +70,11 @@ class Tally:
 
     @property
     def count(self) -> int:
+        """The number of repetitions so far."""
         return self._scores.count
 
     def add(self, time: float, verdict: Verdict, score: float) -> None:
+        """Add the verdict and the score of a repetition at `time` seconds."""
         self._scores.add(time, score)
         self.best = max(self.best, score)
         for one in verdict.findings:
@@ -125,7 +127,7 @@ class Tally:
 
 
 def to_practise(reviews: Mapping[str, Review]) -> list[Practice]:
-    """The weightiest recurring faults. One that both sides share counts once."""
+    """Choose the weightiest recurring faults. One that both sides share counts once."""
     ranked = [(fault, name) for name, review in reviews.items() for fault in review.faults]
     chosen: dict[tuple[str, str, bool], Practice] = {}
     for fault, name in sorted(ranked, key=lambda pair: -pair[0].weight):

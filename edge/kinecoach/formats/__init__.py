@@ -34,12 +34,15 @@ LONGEST = 24 * 3600  # seconds
 
 
 def read_recording(path: str | Path, options: ReadOptions | None = None) -> Recording:
-    """One person in the room's coordinates, level but not yet cleaned; time starts at 0."""
+    """Read one person in the room's coordinates, level but not yet cleaned, with time from 0.
+
+    The file's suffix chooses the reader. Whatever is wrong with the file raises an InputError.
+    """
     return Recording.joined(list(recording_in_parts(Path(path), options)))
 
 
 def recording_in_parts(path: Path, options: ReadOptions | None = None) -> Iterator[Recording]:
-    """The first part is given only once somebody has been seen."""
+    """Read as `read_recording` does, in parts. The first comes only once somebody has been seen."""
     with reading(path):
         if path.suffix.lower() not in READERS:
             raise InputError(f"not a kind of recording that can be read ({', '.join(READERS)})")

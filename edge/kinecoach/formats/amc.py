@@ -37,6 +37,7 @@ class _Bone(NamedTuple):
 
 
 def read_amc(path: Path, options: ReadOptions) -> Recording:
+    """Read an .amc file, with the .asf skeleton that lies in the same folder."""
     channels = read_amc_channels(path)
     skeleton = _skeleton_beside(path)
     try:
@@ -51,7 +52,7 @@ def read_amc(path: Path, options: ReadOptions) -> Recording:
 
 
 def read_amc_channels(path: Path) -> dict[str, Array]:
-    """Each bone's numbers as the file has them: (frames, channels), angles in degrees."""
+    """Read each bone's numbers (frames, channels) as the file has them, with angles in degrees."""
     rows: dict[str, list[list[str]]] = {}
     frames = 0
     text = path.read_text(encoding="latin-1").lower()

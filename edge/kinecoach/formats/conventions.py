@@ -23,7 +23,7 @@ _TO_Y_UP = {
 
 
 def skeletons_of(points: Array, joints: dict[int, list[int]]) -> Array:
-    """(T, 32, n) from a file's points (T, names, n)."""
+    """Make skeletons (T, 32, n) from points (T, names, n). A joint is the mean of its points."""
     skeletons = np.full((len(points), JOINT_COUNT, points.shape[2]), np.nan)
     for joint, places in joints.items():
         skeletons[:, joint] = (
@@ -35,7 +35,7 @@ def skeletons_of(points: Array, joints: dict[int, list[int]]) -> Array:
 
 
 def bone_length(joints: Array) -> float | None:
-    """The usual length of the long bones, in the file's unit."""
+    """Return the median length of the long bones in the file's unit, or None if none is seen."""
     bones = np.linalg.norm(
         joints[:, _LONG_BONES] - joints[:, [PARENTS[j] for j in _LONG_BONES]], axis=-1
     )
@@ -43,6 +43,7 @@ def bone_length(joints: Array) -> float | None:
 
 
 def metres_per_unit(joints: Array) -> float:
+    """Tell from the bones' length whether skeletons (T, 32, 3) are in m, cm or mm."""
     length = bone_length(joints)
     for scale in (1.0, 0.01, 0.001):
         if length is None or 0.1 < length * scale < 1.0:
@@ -51,7 +52,7 @@ def metres_per_unit(joints: Array) -> float:
 
 
 def seconds_per_tick(clock: Array) -> float:
-    """For a clock with no unit: at most one of s, ms, µs and ns gives a camera's rate."""
+    """Guess a clock's unit, since at most one of s, ms, µs and ns gives a camera's rate."""
     steps = np.diff(clock)
     step = float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
     if step == 1:
@@ -64,7 +65,7 @@ def seconds_per_tick(clock: Array) -> float:
 
 
 def body_axis(joints: Array) -> str | None:
-    """The axis along which the person mostly stands, or lies, from feet to head."""
+    """Name the axis along which the person mostly stands, or lies, from feet to head."""
     tops, bottoms = (
         mean_of(joints[:, names].swapaxes(0, 1))
         for names in (
@@ -83,7 +84,11 @@ def body_axis(joints: Array) -> str | None:
 
 
 def up_axis(joints: Array, options: ReadOptions, may_be: str | None = None) -> str:
-    """y, unless the person stands along another axis: then `may_be`, if it is that one."""
+    """Name the axis that is up: the one in the options, or else y.
+
+    If the person stands along `may_be`, it is that one. Standing along -y or z otherwise raises an
+    InputError that asks for the option.
+    """
     if options.up:
         return options.up
     axis = body_axis(joints)
@@ -104,7 +109,7 @@ def up_axis(joints: Array, options: ReadOptions, may_be: str | None = None) -> s
 
 
 def to_room(joints: Array, up: str, options: ReadOptions) -> Array:
-    """The matrix that makes these positions right-handed with y up."""
+    """Return the matrix (3, 3) that makes these positions right-handed with y up."""
     matrix: Array = _TO_Y_UP[up].round()
     if options.left_handed:
         return np.diag([-1.0, 1, 1]) @ matrix

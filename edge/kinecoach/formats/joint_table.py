@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kinecoach.cameras import K4ABT, Sight
+from kinecoach.cameras import K4ABT, BodyFrame
 from kinecoach.errors import InputError
 from kinecoach.formats import conventions
 from kinecoach.formats.camera import from_camera
@@ -20,9 +20,10 @@ _BLOCK = 600  # rows
 
 
 def read_joint_table(path: Path, options: ReadOptions) -> Iterator[Recording]:
-    """In parts, so that a long one needs little memory; a camera's frame needs all to level it.
+    """Read a table in parts, so that a long one needs little memory.
 
-    Units and axes are settled on the first parts that show somebody.
+    A table in a camera's axes comes whole, since levelling needs all of it. Units and axes are
+    settled on the first parts that show somebody.
     """
     table = Table(path, options)
     if not (table.has_clock or options.rate):
@@ -70,8 +71,8 @@ def read_joint_table(path: Path, options: ReadOptions) -> Iterator[Recording]:
     if not (up == "-y" or table.has_bodies):
         yield from (_at_rate(part, options.rate) for part, _ in parts())
         return
-    sights = _sights(parts(), options.rate, is_level=up != "-y")
-    yield from_camera(sights, table.tracker or (K4ABT if up == "-y" else "unknown"))
+    captures = _body_frames(parts(), options.rate, is_level=up != "-y")
+    yield from_camera(captures, table.tracker or (K4ABT if up == "-y" else "unknown"))
 
 
 def _at_rate(part: Recording, rate: float | None) -> Recording:
@@ -88,9 +89,9 @@ def _seen(block: Block) -> tuple[Array, Array]:
     return np.where(is_seen[..., None], joints, np.nan), is_seen.astype(np.float64)
 
 
-def _sights(
+def _body_frames(
     parts: Iterator[tuple[Recording, Array]], rate: float | None, is_level: bool
-) -> Iterator[Sight]:
+) -> Iterator[BodyFrame]:
     """Rows of one time are the bodies of one capture."""
     rows = (
         pair
@@ -102,4 +103,4 @@ def _sights(
             int(key): np.column_stack([frame.joints * (1000, -1000, -1000), frame.confidence])
             for frame, key in group
         }
-        yield Sight(count / rate if rate else time, bodies, (0, -1, 0) if is_level else None)
+        yield BodyFrame(count / rate if rate else time, bodies, (0, -1, 0) if is_level else None)

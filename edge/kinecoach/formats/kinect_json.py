@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from kinecoach.cameras import Sight
+from kinecoach.cameras import BodyFrame
 from kinecoach.errors import InputError
 from kinecoach.formats.camera import from_camera
 from kinecoach.formats.options import ReadOptions
@@ -32,6 +32,7 @@ class _File(msgspec.Struct):
 
 
 def read_kinect_json(path: Path, _: ReadOptions) -> Recording:
+    """Read the bodies in a file, follow one of them, and level the recording by that person."""
     try:
         frames = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_File).frames
     except (msgspec.ValidationError, RecursionError) as error:
@@ -39,7 +40,7 @@ def read_kinect_json(path: Path, _: ReadOptions) -> Recording:
     except msgspec.DecodeError as error:
         raise InputError(f"cut off or not JSON: {error}") from error
     return from_camera(
-        Sight(frame.timestamp_usec / 1e6, {one.body_id: _body(one) for one in frame.bodies})
+        BodyFrame(frame.timestamp_usec / 1e6, {one.body_id: _body(one) for one in frame.bodies})
         for frame in frames
     )
 

@@ -24,7 +24,10 @@ _POSE_JUMP = (
 
 
 def read_bvh(path: Path, options: ReadOptions) -> Recording:
-    """BVH names no unit. Unless m, cm or mm give an adult, the body is scaled to one."""
+    """Read a BVH file.
+
+    It names no unit. Unless m, cm or mm give an adult, the body is scaled to one.
+    """
     import pybvh
 
     with _as_input_error("BVH"):
@@ -54,6 +57,7 @@ def _restore_thorax(nodes: Sequence[Any]) -> None:
 
 
 def read_c3d(path: Path, options: ReadOptions) -> Recording:
+    """Read a C3D file's points. One that is cut off gives what there is, with a warning."""
     import c3d
 
     with path.open("rb") as file, _as_input_error("C3D"):
@@ -73,7 +77,11 @@ def read_c3d(path: Path, options: ReadOptions) -> Recording:
 
 
 def read_trc(path: Path, options: ReadOptions) -> Recording:
-    """Read as a table: TRC libraries split at any white space, which shifts markers past a gap."""
+    """Read a TRC file.
+
+    It is read as a table, since TRC libraries split at any white space, which shifts markers past a
+    gap.
+    """
     rows = table_rows(
         path, lambda cells: [*map(plain, cells[:2])] == ["frame", "time"], "Frame# and Time"
     )

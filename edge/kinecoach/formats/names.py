@@ -47,13 +47,17 @@ _SIDES = {"left": ("left", "l"), "right": ("right", "r")}
 
 
 def plain(name: str) -> str:
+    """Reduce a name to its lower-case letters and digits."""
     return re.sub(r"[^a-z0-9]", "", name.lower())
 
 
 def joints_among(
     names: Sequence[str], markers: dict[str, list[str]] | None = None
 ) -> dict[int, list[int]]:
-    """For each joint that is there, the places in `names` of which it is the midpoint."""
+    """Find, for each joint that is there, the places in `names` of which it is the midpoint.
+
+    `markers` is a user's own map from joints to names, which counts before the known spellings.
+    """
     places: dict[str, list[int]] = {}
     for place, name in enumerate(names):
         places.setdefault(plain(name.rpartition(":")[2]), []).append(place)  # Subject:Marker

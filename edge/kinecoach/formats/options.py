@@ -8,6 +8,8 @@ AXES = ("y", "z", "x", "-y", "-z", "-x")
 
 
 class ReadOptions(NamedTuple):
+    """How to read a recording. The defaults leave everything to the file."""
+
     rate: float | None = None  # frames a second, for a file with no clock
     up: str | None = None  # one of AXES; -y is a camera's frame, which is then levelled
     left_handed: bool = False

@@ -46,7 +46,7 @@ def _line_of(file: TextIO) -> str:
 
 
 def number(cell: str, line: int) -> float:
-    """A cell's value, with a decimal point or comma; NaN if it is blank."""
+    """Read a cell's value, with a decimal point or comma. A blank cell gives NaN."""
     try:
         return float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:

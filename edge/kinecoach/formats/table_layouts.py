@@ -49,7 +49,7 @@ _MOST_NAMES = 1000
 
 
 class Block(NamedTuple):
-    """Some rows, as the file has them."""
+    """Some rows of a table, in the file's own units and axes."""
 
     clock: Array  # (T,) NaN if there is none
     bodies: Array  # (T,) ids; NaN if there are none
@@ -59,6 +59,12 @@ class Block(NamedTuple):
 
 
 class Table:
+    """An open table of joints, whose header shows its layout.
+
+    A long table has a line for each joint, a packed one a cell for each joint, and any other a
+    column for each coordinate.
+    """
+
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._path, self._markers = path, options.markers
         wanted = "joints' names, such as pelvis_x; for markers, give --markers"
@@ -75,6 +81,7 @@ class Table:
         )
 
     def blocks(self, size: int) -> Iterator[Block]:
+        """Yield the rows in blocks of `size`. A long table comes as one block."""
         if self.is_long:
             yield self._long_block()
             return

@@ -39,13 +39,13 @@ def _tracked(path: Path, camera: CameraSettings) -> tuple[Recording, float]:
     with path.open("rb") as file:
         is_kinect = b"K4A_" in file.read(1 << 16)  # its tags come first
     if is_kinect:
-        from kinecoach.cameras.process import sights
+        from kinecoach.cameras.process import body_frames
 
         try:
-            seen = list(sights(str(path.absolute()), camera))
+            seen = list(body_frames(str(path.absolute()), camera))
         except ConnectionError as error:
             raise InputError(str(error)) from error
-        return from_camera((sight for _, sight in seen), seen[0][0] if seen else ""), 0.0
+        return from_camera((capture for _, capture in seen), seen[0][0] if seen else ""), 0.0
     from kinecoach.cameras.video import declared_seconds, watch_file
 
     hidden = not sys.stderr.isatty()

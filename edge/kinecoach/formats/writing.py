@@ -41,7 +41,10 @@ _COORDINATES = {
 
 
 class SkeletonCsv:
-    """As fine as `Recording.rounded`. A column names a rough tracker, so that it stays known."""
+    """Lays out frames as skeleton CSV, as finely as `Recording.rounded`.
+
+    A column names a rough tracker, so that it stays known.
+    """
 
     def __init__(
         self,
@@ -77,7 +80,7 @@ class SkeletonCsv:
 
 
 def write_recording(recording: Recording, path: Path) -> None:
-    """As TRC or MOT by the file's suffix; otherwise skeleton CSV. Unseen joints are left out."""
+    """Write TRC or MOT by the file's suffix, or else skeleton CSV. Unseen joints are left out."""
     with replacing(path) as file:
         file.writelines(line.encode() for line in recording_lines(recording, path.suffix))
 

@@ -15,9 +15,10 @@ _HIP_WIDTH, _HEAD = 0.42, 0.42  # of the thigh's length, and of the trunk's
 
 
 def figure_of(limbs: Array, lengths: Array = ADULT, *, is_planted: bool = True) -> Figure:
-    """From directions (10, 3); unseen limbs are left out, and `head` and `hips` are added.
+    """Build a figure from limb directions (10, 3) and their lengths (10,) in metres.
 
-    A planted figure has its feet over the origin, any other its hips.
+    Unseen limbs are left out, and `head` and `hips` are added. A planted figure has its feet over
+    the origin, any other its hips.
     """
     bones = dict(zip(LIMBS, limbs * lengths[:, None], strict=True))
     hips = np.array([_HIP_WIDTH * lengths[6], 0.0, 0.0])
@@ -42,7 +43,7 @@ def figure_of(limbs: Array, lengths: Array = ADULT, *, is_planted: bool = True) 
 
 
 def figure_in_room(joints: Array) -> Figure:
-    """A skeleton (32, 3) where it stands."""
+    """Build the figure of a skeleton (32, 3) where it stands, without the limbs that are unseen."""
     ends = {name: [joints[[*end]].mean(axis=0) for end in pair] for name, pair in LIMBS.items()}
     ends["hips"] = [joints[Joint.HIP_RIGHT], joints[Joint.HIP_LEFT]]
     low, high = ends["trunk"]
@@ -53,9 +54,10 @@ def figure_in_room(joints: Array) -> Figure:
 
 
 def moved(figure: Figure, origin: Array) -> Figure:
+    """Return the figure as measured from `origin` (3,)."""
     return {name: (ends - origin).round(3).tolist() for name, ends in figure.items()}
 
 
 def middle_of(places: Sequence[Sequence[float]]) -> Array:
-    """The origin that puts these in the middle of a picture, at the height of a table."""
+    """Return the origin (3,) that puts these places in a picture's middle, at a table's height."""
     return np.mean(places, axis=0) - (0, 1.1, 0) if places else np.zeros(3)

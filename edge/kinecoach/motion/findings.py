@@ -20,4 +20,5 @@ class Finding(NamedTuple):
 
     @property
     def direction(self) -> Direction:
+        """The angle's name, and whether the learner's is too large."""
         return self.angle, self.degrees > 0

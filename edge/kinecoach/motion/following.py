@@ -5,7 +5,7 @@ from math import dist, inf, isnan
 
 import numpy as np
 
-from kinecoach.motion.likeness import Appearance, Likeness, appearance_of
+from kinecoach.motion.appearance import Appearance, UsualAppearance, appearance_of
 from kinecoach.motion.recording import NO_OTHERS, Frame
 from kinecoach.motion.skeleton import Array, Joint
 
@@ -82,7 +82,7 @@ class Follower:
         self._settings = settings or FollowingSettings()
         self._tracks: list[_Track] = []
         self._learner: _Track | None = None
-        self._likeness = Likeness()
+        self._usual = UsualAppearance()
         self._doubted_until = -inf
 
     def step(self, time: float, bodies: list[Body]) -> Frame:
@@ -139,11 +139,11 @@ class Follower:
         away = time - learner.seen_at if learner else inf
         if not seen or seen == [learner]:
             return learner if seen else None
-        if learner is None or away > max(settings.gap, settings.claim * self._likeness.seconds):
-            self._likeness, self._doubted_until = Likeness(), -inf
+        if learner is None or away > max(settings.gap, settings.claim * self._usual.seconds):
+            self._usual, self._doubted_until = UsualAppearance(), -inf
             return min(seen, key=lambda track: float(np.linalg.norm(track.place)))
 
-        usual = self._likeness.appearance
+        usual = self._usual.appearance
         misfits = {track: self._misfit(track.appearance, usual) for track in seen}
         alike = [track for track in seen if misfits[track] <= 1 and track is not learner]
         alike.sort(key=lambda track: misfits[track] + self._out_of_place(time, track))
@@ -171,7 +171,7 @@ class Follower:
 
     def _out_of_place(self, time: float, track: _Track) -> float:
         """Up to 1, they are where the learner usually was, was last, or was heading."""
-        places = [self._likeness.place]
+        places = [self._usual.place]
         if (last := self._learner) and time >= self._doubted_until:
             ahead = min(time - last.seen_at, self._settings.bystander_gap)
             places += [last.place, last.place + ahead * last.velocity]
@@ -182,7 +182,7 @@ class Follower:
         if time < self._doubted_until and self._out_of_place(time, learner) > 1:
             return
         self._doubted_until = -inf
-        self._likeness.add(time, learner.appearance, learner.place)
+        self._usual.add(time, learner.appearance, learner.place)
         for track in seen:
             track.is_bystander |= dist(track.place, learner.place) > self._settings.step
 

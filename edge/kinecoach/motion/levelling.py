@@ -72,7 +72,7 @@ def levelled(recording: Recording) -> Recording:
 
 
 def turn_upright(up: Array) -> Array:
-    """The smallest rotation that takes `up` to the y axis."""
+    """Return the smallest rotation (3, 3) that takes the vector `up` to the y axis."""
     pivot = np.cross(up, _UP)
     sine = float(np.linalg.norm(pivot))
     return from_vector(pivot / max(sine, 1e-12) * np.degrees(np.arctan2(sine, up[1])))

@@ -33,10 +33,11 @@ _HIP, _THIGH, _SHANK, _FOOT, _UPPER_ARM, _ANKLE_HEIGHT = 0.052, 0.245, 0.24, 0.0
 
 
 def skeletons(posture: Posture, height: float = 1.75) -> Array:
-    """Skeletons (..., 32, 3) on the floor at the origin, facing +z; `...` is the angles' shape.
+    """Pose skeletons (..., 32, 3) on the floor at the origin, facing +z.
 
-    Flexion and abduction act as one swing. Each alone is measured back exactly; together, to
-    within a few degrees in everyday postures.
+    The leading axes are the angles' shape, and `height` is in metres. Flexion and abduction act as
+    one swing. Each alone is measured back exactly; together, to within a few degrees in everyday
+    postures.
     """
     shape = np.broadcast_shapes(*(np.shape(degrees) for degrees in posture.values()))
 

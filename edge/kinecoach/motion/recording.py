@@ -17,7 +17,7 @@ NO_OTHERS: Array = np.empty((0, JOINT_COUNT, 3))
 
 
 class Frame(NamedTuple):
-    """What every source yields. With nobody in view, all joints are NaN."""
+    """One moment, as every source yields it. With nobody in view, all joints are NaN."""
 
     time: float  # seconds, rising, not necessarily evenly
     joints: Array  # (32, 3) metres in the room: right-handed, y up; NaN where not seen
@@ -27,15 +27,16 @@ class Frame(NamedTuple):
 
     @classmethod
     def empty(cls, time: float) -> Self:
+        """Make a frame with nobody in view."""
         return cls(time, np.full((JOINT_COUNT, 3), np.nan), np.zeros(JOINT_COUNT))
 
     def rounded(self) -> "Frame":
-        """As fine as a skeleton CSV, so that a saved copy replays exactly."""
+        """Round as finely as a skeleton CSV does, so that a saved copy replays exactly."""
         time, confidence = round(self.time, 6), _rounded_up(self.confidence)
         return Frame(time, self.joints.round(4), confidence, self.signals, self.others.round(4))
 
     def without(self, unseen: slice | NDArray[np.bool_]) -> "Frame":
-        """The same frame with some joints not seen."""
+        """Return the frame with these joints not seen, and without its signals and other people."""
         joints, confidence = self.joints.copy(), self.confidence.copy()
         joints[unseen], confidence[unseen] = np.nan, 0.0
         return Frame(self.time, joints, confidence)
@@ -54,11 +55,12 @@ class Recording:
 
     @classmethod
     def from_joints(cls, times: Array, joints: Array, tracker: str = "unknown") -> Self:
-        """For data without confidences: a joint that is present counts as observed."""
+        """Make a recording from data without confidences, where a present joint is observed."""
         return cls(times, joints, np.where(np.isfinite(joints).all(axis=-1), 1.0, 0.0), tracker)
 
     @classmethod
     def from_frames(cls, frames: Iterable[Frame], tracker: str = "unknown") -> Self:
+        """Stack frames into a recording. Their signals are not kept."""
         rows = list(frames)
         return cls(
             np.array([row.time for row in rows]),
@@ -70,6 +72,7 @@ class Recording:
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
+        """Join consecutive parts of one recording, with their times unchanged."""
         first = parts[0]
         if len(parts) == 1:
             return first
@@ -98,7 +101,7 @@ class Recording:
         return map(Frame, self.times.tolist(), self.joints, self.confidence, said, others)
 
     def rounded(self) -> Self:
-        """See Frame.rounded."""
+        """Round every frame as `Frame.rounded` does."""
         times, confidence = self.times.round(6), _rounded_up(self.confidence)
         return replace(self, times=times, confidence=confidence).moved(lambda one: one.round(4))
 
@@ -107,21 +110,22 @@ class Recording:
         return replace(self, joints=move(self.joints), others=[move(own) for own in self.others])
 
     def between(self, start: float, end: float) -> Self:
-        """The frames from `start` to `end` seconds, with their times unchanged."""
+        """Keep the frames from `start` to `end` seconds, with their times unchanged."""
         return self.where((self.times >= start) & (self.times <= end))
 
     def while_seen(self) -> Self:
-        """The frames with somebody in them."""
+        """Keep the frames in which the learner is seen."""
         return self.where(np.asarray(self.confidence.any(axis=1)))
 
     def where(self, kept: NDArray[np.bool_]) -> Self:
+        """Keep the frames for which `kept` (T,) is true."""
         signals = {name: values[kept] for name, values in self.signals.items()}
         times, joints, confidence = self.times[kept], self.joints[kept], self.confidence[kept]
         others = list(compress(self.others, kept))
         return type(self)(times, joints, confidence, self.tracker, signals, others)
 
     def nearest(self, times: Array) -> Array:
-        """The skeletons (len(times), 32, 3) closest to the given times, held at either end."""
+        """Return the skeletons (len(times), 32, 3) closest to these times, held at either end."""
         rows = np.interp(times, self.times, np.arange(len(self)))
         return self.joints[np.rint(rows).astype(np.intp)]
 

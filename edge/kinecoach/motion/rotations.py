@@ -7,7 +7,7 @@ from kinecoach.motion.skeleton import Array
 
 
 def about(axis: str, degrees: ArrayLike) -> Array:
-    """Right-handed turns about "x", "y" or "z"."""
+    """Return the right-handed rotations (..., 3, 3) about "x", "y" or "z" by these angles."""
     angle = np.radians(np.asarray(degrees, dtype=np.float64))
     i = "xyz".index(axis)
     j, k = (i + 1) % 3, (i + 2) % 3
@@ -20,7 +20,7 @@ def about(axis: str, degrees: ArrayLike) -> Array:
 
 
 def from_vector(degrees: Array) -> Array:
-    """Turns about the vectors (..., 3) by their lengths (Rodrigues' formula)."""
+    """Return the rotations about the vectors (..., 3) by their lengths (Rodrigues' formula)."""
     vector = np.radians(degrees)
     angle = np.linalg.norm(vector, axis=-1)[..., None, None]
     cross = np.cross(np.eye(3), vector[..., None, :])

@@ -69,7 +69,7 @@ PAPER_JOINTS = tuple(joint for joint in Joint if not joint.name.startswith(("HAN
 
 
 def other_side(name: str) -> str:
-    """`knee_left` gives `knee_right`; a name with no side is returned as it is."""
+    """Turn `knee_left` into `knee_right`. A name with no side is returned as it is."""
     swap = {"left": "right", "right": "left"}
     return "_".join(swap.get(word, word) for word in name.split("_"))
 
@@ -78,7 +78,7 @@ OPPOSITE = np.array([JOINT_NAMES.index(other_side(name)) for name in JOINT_NAMES
 
 
 def mirrored(joints: Array) -> Array:
-    """The same skeletons (..., 32, 3) done with the other side of the body."""
+    """Return the same skeletons (..., 32, 3) as done with the other side of the body."""
     image: Array = joints[..., OPPOSITE, :] * np.array([-1.0, 1.0, 1.0])
     return image
 

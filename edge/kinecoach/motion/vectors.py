@@ -9,7 +9,7 @@ WITHIN = 1.0 - 1e-14  # rounding can put a unit vector's part just past 1
 
 
 def axes_of(left: Vector, up: Vector) -> Axes:
-    """Keep `up` exactly, since the long bone that gives it is the less noisy of the two."""
+    """Build a part's axes. `up` is kept exactly, since its long bone is the less noisy."""
     forward = direction((0.0, 0.0, 0.0), cross(left, up), 0.2)
     return cross(up, forward), up, forward
 

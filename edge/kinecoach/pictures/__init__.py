@@ -8,5 +8,6 @@ VIEWS = {"front": 0, "side": 2}  # the axis that runs to the right
 
 
 def strokes_of(figure: Figure, view: str) -> list[Stroke]:
+    """Project a figure's limbs onto one of the VIEWS."""
     axis = VIEWS[view]
     return [(limb, a[axis], a[1], b[axis], b[1]) for limb, (a, b) in figure.items()]

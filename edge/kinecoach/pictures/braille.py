@@ -11,7 +11,7 @@ _BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 
 def sketch(figure: Figure) -> list[str]:
-    """Lines that show it from the front and from the right."""
+    """Draw a figure from the front and from the right, as lines of text."""
     dots = np.zeros((_SIZE, len(VIEWS), _SIZE), dtype=np.intp)
     along, around = np.linspace(0, 1, 20), np.linspace(0, 2 * np.pi, 20)
     for place, view in enumerate(VIEWS):

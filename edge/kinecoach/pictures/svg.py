@@ -13,7 +13,7 @@ _ACROSS = 3
 
 
 def overlay_svg(figures: Mapping[str, Figure]) -> str:
-    """A `teacher`, a `learner` or both, from the front and from their right."""
+    """Draw a `teacher`, a `learner` or both, from the front and from their right."""
     ends = [end for figure in figures.values() for limb in figure.values() for end in limb]
     height = max((end[1] for end in ends), default=0.0) + 0.3
     cropped = f'<g transform="translate(0 {height - _HEIGHT:.2f})">{_views(figures)}</g>'
@@ -21,7 +21,7 @@ def overlay_svg(figures: Mapping[str, Figure]) -> str:
 
 
 def sheet_svg(poses: Mapping[str, Figure]) -> str:
-    """Each figure over its title."""
+    """Draw the figures in a grid, each over its title."""
     width, height = 2 * _WIDTH + 0.4, _HEIGHT + 0.4
     cells = [
         f'<g transform="translate({index % _ACROSS * width} {index // _ACROSS * height})">'
@@ -34,7 +34,7 @@ def sheet_svg(poses: Mapping[str, Figure]) -> str:
 
 
 def workplace_svg(teacher: Figure, zones: Mapping[str, tuple[list[float], float]]) -> str:
-    """Zones, each a centre and a radius, as the camera sees them and from the side."""
+    """Draw zones, each a centre and a radius in metres, from the camera and from the side."""
     shapes = [
         f'<g transform="translate({(place + 0.5) * _WIDTH + centre[axis]:.3f} '
         f'{_HEIGHT - 0.1 - centre[1]:.3f})"><circle r="{radius}" fill="#56b4e9" fill-opacity=".25" '

@@ -11,20 +11,28 @@ from kinecoach.sources.simulated.scripts import learner_with_mistakes, worker
 
 
 class Source(Protocol):
+    """A camera, a replay or a simulation, from which sessions take their frames."""
+
     problem: str  # why it gives no frames at present
 
-    def tracker(self) -> str: ...
+    def tracker(self) -> str:
+        """Name what measures the joints, as `Recording.tracker` does."""
 
     def frames(self, is_stopped: Callable[[], bool]) -> Iterator[Frame]:
-        """One session's, with times from 0."""
+        """Yield one session's frames, with times from 0, until they end or `is_stopped`."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release the camera, if there is one."""
 
 
 def open_source(
     name: str, options: ReadOptions, fast: bool = False, is_task: bool = False
 ) -> Source:
-    """`kinect`, `webcam`, `simulated`, or a recording, played at its own speed unless `fast`."""
+    """Open `kinect`, `webcam`, `simulated` or a recording's path.
+
+    Recordings and simulations play at their own speed unless `fast`. With `is_task`, the simulated
+    learner does the built-in task.
+    """
     if name in ("kinect", "webcam"):
         from kinecoach.sources.live import LiveCamera
 

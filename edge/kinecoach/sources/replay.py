@@ -8,6 +8,8 @@ from kinecoach.motion.recording import Frame, Recording
 
 
 class Replay:
+    """A source that plays a recording, at its own speed unless `fast`."""
+
     problem = ""
 
     def __init__(self, parts: Callable[[], Iterable[Recording]], fast: bool = False) -> None:
@@ -21,6 +23,7 @@ class Replay:
         return self._first.tracker
 
     def frames(self, is_stopped: Callable[[], bool]) -> Iterator[Frame]:
+        """Yield the frames from the start, each when it is due."""
         rest, self._rest = self._rest, None
         parts = chain([self._first], rest) if rest else iter(self._parts())
         upcoming = next(parts)

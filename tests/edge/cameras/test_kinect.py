@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from harness.processes import KINECOACH, eventually
 from kinecoach.cameras import CameraSettings
-from kinecoach.cameras.process import sights
+from kinecoach.cameras.process import body_frames
 from kinecoach.errors import InputError
 from kinecoach.formats import read_recording
 from kinecoach.motion.rotations import about
@@ -185,13 +185,13 @@ def test_the_real_pyk4a(real_pyk4a, library, squats, tracker_folder, data, monke
         python=real_pyk4a, k4abt_library=library, tracker_folder=str(tracker_folder)
     )
     recording = str(data / "azure-kinect/one_capture.mkv")
-    ((tracker, sight),) = sights(recording, settings)
-    assert (tracker, len(sight.bodies)) == ("azure-kinect", 2)
-    assert sight.up == pytest.approx((0.22, -9.69, 1.85), abs=0.1)
-    ((tracker, sight),) = sights(recording, replace(settings, tracker="blazepose"))
-    assert (tracker, sight.bodies) == ("blazepose-depth", {})  # it shows a mug
+    ((tracker, capture),) = body_frames(recording, settings)
+    assert (tracker, len(capture.bodies)) == ("azure-kinect", 2)
+    assert capture.up == pytest.approx((0.22, -9.69, 1.85), abs=0.1)
+    ((tracker, capture),) = body_frames(recording, replace(settings, tracker="blazepose"))
+    assert (tracker, capture.bodies) == ("blazepose-depth", {})  # it shows a mug
     with pytest.raises(ConnectionError, match="no Kinect is connected"):
-        next(sights("kinect", settings))
+        next(body_frames("kinect", settings))
 
     script = [real_pyk4a, HERE / "stand_ins/flat_person.py", data, tracker_folder]
     near, far = json.loads(subprocess.run(script, check=True, capture_output=True).stdout)

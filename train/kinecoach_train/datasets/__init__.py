@@ -10,6 +10,7 @@ from kinecoach_train.datasets.ui_prmd import is_ui_prmd, read_ui_prmd
 
 
 def read_dataset(folder: Path, table: Path | None = None) -> list[Labelled]:
+    """Read a folder by its label table if there is one, or else as MSRC-12 or UI-PRMD."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
     if table or (folder / LABELS).exists():

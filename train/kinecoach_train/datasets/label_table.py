@@ -27,7 +27,7 @@ class Entry(NamedTuple):
 
 
 def read_label_table(path: Path, *, to_rewrite: bool = False) -> dict[str, Entry]:
-    """By the recording's path from the data folder."""
+    """Read a table's entries, keyed by each recording's path from the data folder."""
     entries: dict[str, Entry] = {}
     spellings: dict[tuple[int, str], str] = {}  # Anna and ANNA are one person
     with reading(path):

@@ -15,6 +15,8 @@ MarkKind = Literal["onset", "climax"]  # the first frame in the pose, or its ful
 
 
 class Mark(NamedTuple):
+    """One attempt at a pose, marked at one moment."""
+
     pose: str
     time: float  # seconds from the recording's first row
     kind: MarkKind = "climax"
@@ -22,6 +24,8 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class Labelled:
+    """One person's recording, with its marks."""
+
     name: str
     person: str
     recording: Recording  # as read, not cleaned
@@ -29,7 +33,7 @@ class Labelled:
 
 
 def recordings_in(folder: Path) -> list[Path]:
-    """The readable files in a folder and its subfolders, one level down."""
+    """List the readable files in a folder and its subfolders, one level down."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
     files = sorted(folder.glob("*")) + sorted(folder.glob("*/*"))
@@ -38,5 +42,5 @@ def recordings_in(folder: Path) -> list[Path]:
 
 
 def person_of(path: Path) -> str:
-    """From the path within its folder: the subfolder, or else the name up to an underscore."""
+    """Name the person in a relative path: the subfolder, or else the name up to an underscore."""
     return path.parent.name or path.stem.partition("_")[0] or path.stem

@@ -34,7 +34,7 @@ def is_msrc12(folder: Path) -> bool:
 
 
 def read_msrc12(folder: Path) -> list[Labelled]:
-    """Every recording that has a skeleton, in order of name, marked with the attempts at POSES."""
+    """Read each recording that has a skeleton, in order of name, with its attempts at POSES."""
     takes = []
     for path in sorted(folder.iterdir()):
         if match := _NAME.fullmatch(path.name):

@@ -10,6 +10,7 @@ from kinecoach.motion.skeleton import Array
 
 
 def read_numbers(path: Path, columns: int, separator: str | None = None) -> Array:
+    """Read the first so many columns of a table, as an array (rows, columns)."""
     with reading(path):
         try:
             return np.loadtxt(path, delimiter=separator, usecols=range(columns), ndmin=2)

@@ -21,6 +21,7 @@ _NUDGE = 0.3  # radians
 
 
 def draw_precision_recall(trials: dict[str, list[Trial]], poses: list[str], path: Path) -> None:
+    """Save a PNG with a panel for each pose, and in it a curve for each model's trials."""
     with panels(path, len(poses), (3.4, 3.0)) as axes:
         for index, (pose, plot) in enumerate(zip(poses, axes, strict=True)):
             plot.set(title=pose, xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.02))
@@ -36,6 +37,7 @@ def draw_precision_recall(trials: dict[str, list[Trial]], poses: list[str], path
 
 
 def draw_confusions(trials: dict[str, list[Trial]], poses: list[str], path: Path) -> None:
+    """Save a PNG that counts, for each model, which pose was noticed for which marked one."""
     side = 2.2 + 0.38 * len(poses)
     with panels(path, len(trials), (side, side), across=3) as axes:
         for (name, own), plot in zip(trials.items(), axes, strict=True):
@@ -49,6 +51,7 @@ def draw_confusions(trials: dict[str, list[Trial]], poses: list[str], path: Path
 
 
 def draw_weights(models: dict[str, StreamingModel], poses: list[Pose], path: Path) -> None:
+    """Save a PNG of each model's `joint_weights`."""
     with panels(path, len(models), (8, 2 + 0.25 * len(poses)), across=2) as axes:
         for (name, model), plot in zip(models.items(), axes, strict=True):
             weights = joint_weights(model, poses).clip(min=0)
@@ -59,7 +62,7 @@ def draw_weights(models: dict[str, StreamingModel], poses: list[Pose], path: Pat
 
 @torch.no_grad()
 def joint_weights(model: StreamingModel, poses: list[Pose]) -> Array:
-    """(poses, parts): how far the log-odds fall when one part of the demonstration is turned.
+    """Measure how far the log-odds fall (poses, parts) as each part of a demonstration is turned.
 
     For relevance learning and the attention net this is proportional to their weights; it gives
     the networks, which have no weight per joint, a picture of the same meaning.

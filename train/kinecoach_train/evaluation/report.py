@@ -94,7 +94,7 @@ def evaluate(
 
 
 def by_student(trials: list[Trial], people: list[str]) -> Array:
-    """(people, 4): the frame scores of each, averaged over teachers and poses."""
+    """Return each person's frame scores (people, 4), averaged over teachers and poses."""
     rows = []
     for person in people:
         scores = [
@@ -108,7 +108,7 @@ def by_student(trials: list[Trial], people: list[str]) -> Array:
 
 
 def signed_rank(scores: Array, others: Array) -> tuple[int, float, float]:
-    """Wilcoxon's two-sided test over people: how many, their median difference, and p."""
+    """Run Wilcoxon's two-sided test over people; return their number, median difference, and p."""
     differences = (scores - others)[np.isfinite(scores - others)]
     if not differences.any():
         return len(differences), 0.0, 1.0

@@ -24,6 +24,8 @@ _NEAR = 1.0  # seconds within which an event matches a mark
 
 
 class Noticed(NamedTuple):
+    """An attempt that a model has reported. Its pose is an index, and its times are in seconds."""
+
     pose: int
     time: float  # the moment it describes
     reported: float  # when it was given
@@ -35,6 +37,8 @@ def noticed(found: list[Found], now: float) -> list[Noticed]:
 
 
 class Scores(NamedTuple):
+    """How well a model does: the first four fields by frame, and the others by event."""
+
     recall: float
     precision: float
     f1: float
@@ -59,6 +63,7 @@ class EventTally:
         self.confusions = np.zeros((len(self.poses) + 1,) * 2, np.int64)
 
     def add(self, take: Take, events: Iterable[Noticed]) -> None:
+        """Match the events that were noticed in a take to its marks, and count the outcome."""
         self.minutes += len(take.recording) / RATE / 60
         unmatched, strays = list(take.marks), []
         for event in events:
@@ -80,7 +85,7 @@ class EventTally:
             self.confusions[self.poses.index(mark.pose), -1] += 1
 
     def scores(self) -> Array:
-        """(poses, 3): event F1, false attempts a minute, and delay."""
+        """Return event F1, false attempts a minute and delay in seconds, shaped (poses, 3)."""
         hits = self.confusions.diagonal()[:-1]
         marked, noticed = self.confusions.sum(axis=1)[:-1], self.confusions.sum(axis=0)[:-1]
         delays = [np.median(own) if own else np.nan for own in self.delays]
@@ -105,13 +110,16 @@ class Trial:
     events: EventTally
 
     def scores(self) -> Array:
-        """(poses, len(Scores._fields))."""
+        """Return the fields of `Scores` for each pose, shaped (poses, fields)."""
         by_frame = [frame_scores(*pair) for pair in zip(self.odds.T, self.labels.T, strict=True)]
         return np.hstack([by_frame, self.events.scores()])
 
 
 def frame_scores(odds: Array, labels: NDArray[np.int8]) -> tuple[float, float, float, float]:
-    """Recall, precision and F1 at a distance of 1, and average precision; NaN with no positives."""
+    """Return recall, precision and F1 at a distance of 1, and average precision.
+
+    All are NaN if no frame is a positive.
+    """
     odds, truth = odds[labels >= 0], labels[labels >= 0] == 1
     if not truth.any():
         return (np.nan,) * 4
@@ -121,6 +129,7 @@ def frame_scores(odds: Array, labels: NDArray[np.int8]) -> tuple[float, float, f
 
 
 def prototypes_of(model: StreamingModel, poses: list[Pose]) -> tuple[torch.Tensor, ...]:
+    """Teach a model these poses from their demonstrations."""
     skeletons = np.array([pose.demonstration for pose in poses])
     return model.prototypes(torch.tensor(features_of(model.features, skeletons)).float())
 
@@ -129,7 +138,7 @@ def prototypes_of(model: StreamingModel, poses: list[Pose]) -> tuple[torch.Tenso
 def run_trials(
     model: StreamingModel, lessons: dict[str, list[Pose]], students: Corpus
 ) -> list[Trial]:
-    """For each teacher's demonstrations, on all students but that teacher."""
+    """Run a trial with each teacher's demonstrations, on all students but that teacher."""
     embeddings = [model.embed(torch.from_numpy(t.features(model.features))) for t in students.takes]
     limbs = [limb_directions(take.recording.joints) for take in students.takes]
     trials = []

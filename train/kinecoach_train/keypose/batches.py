@@ -45,10 +45,10 @@ class Frames:
         return list(self._attempts.values())
 
     def draw_attempts(self, random: Generator, each: int) -> Rows:
-        """(each × poses,) rows, running through the poses `each` times."""
+        """Draw the rows (each × poses,) of random marks, running through the poses `each` times."""
         return np.array([random.choice(rows, each) for rows in self.attempts]).T.ravel()
 
     def around(self, rows: Rows, offsets: Rows) -> Tensor:
-        """(len(rows), len(offsets)) rows nearby, held at the ends of each recording."""
+        """Return the rows (len(rows), len(offsets)) nearby, held at the ends of each recording."""
         nearby = np.clip(rows[:, None] + offsets, self._first[rows, None], self._last[rows, None])
         return torch.from_numpy(nearby).to(self.labels.device)

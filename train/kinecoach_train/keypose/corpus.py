@@ -22,18 +22,22 @@ _DEMONSTRATED = 2  # a teacher's third attempt, by when they have settled in
 
 @dataclass(frozen=True)
 class Take(Labelled):
-    """Its recording is cleaned and on the models' even clock; in a gap the last sight is held."""
+    """A labelled recording, cleaned and on the models' even clock, with a label for each frame.
+
+    In a gap, the nearest frame that shows the person is held.
+    """
 
     labels: NDArray[np.int8]  # (T, poses)
     _features: dict[str, NDArray[np.float32]] = field(default_factory=dict)
 
     def features(self, kind: str) -> NDArray[np.float32]:
+        """Return every frame's features (T, F) of one kind, which are computed only once."""
         if kind not in self._features:
             self._features[kind] = features_of(kind, self.recording.joints).astype(np.float32)
         return self._features[kind]
 
     def pose_at(self, mark: Mark) -> Pose:
-        """As `teach` makes it from the few seconds around the mark."""
+        """Make a pose as `teach` does, from the few seconds around the mark."""
         time = fullest_time(mark)
         clip = self.recording.between(*time + DEMONSTRATION_TIMES[[0, -1]])
         return teach_pose(clip, mark.pose, min(time, clip.times[-1])).pose
@@ -41,11 +45,14 @@ class Take(Labelled):
 
 @dataclass(frozen=True)
 class Corpus:
+    """Takes that share one list of poses, which orders the columns of their labels."""
+
     poses: list[str]
     takes: list[Take]
 
     @classmethod
     def of(cls, labelled: list[Labelled]) -> Self:
+        """Clean and label recordings, in parallel if they are long."""
         poses = sorted({mark.pose for one in labelled for mark in one.marks})
         jobs = (delayed(_prepared)(one, poses) for one in labelled)
         is_large = sum(len(one.recording) for one in labelled) > 50_000
@@ -63,12 +70,13 @@ class Corpus:
         return [one for one in self.people if all((one, pose) in shown for pose in self.poses)]
 
     def only(self, people: list[str]) -> Self:
+        """Keep these people's takes. An unknown name raises InputError."""
         if unknown := set(people) - set(self.people):
             raise InputError(f"there is no {min(unknown)} among {', '.join(self.people)}")
         return replace(self, takes=[take for take in self.takes if take.person in people])
 
     def demonstrations(self, teacher: str) -> list[Pose]:
-        """One of each pose, from the teacher's first recording of it."""
+        """Teach one of each pose, from the teacher's first recording of it."""
         poses = []
         for pose in self.poses:
             for take in self.only([teacher]).takes:

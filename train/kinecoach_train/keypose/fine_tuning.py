@@ -21,7 +21,7 @@ _CAUTION = 0.5  # a false attempt's weight against a missed one; F1 peaks at abo
 
 
 class LabelledLoss:
-    """Any marked attempt can be the demonstration, so the model stays free of any one teacher."""
+    """A loss in which any marked attempt can be the demonstration, so no teacher is special."""
 
     def __init__(self, model: OneShotNet, corpus: Corpus) -> None:
         self._model, device = model, model.standing.device

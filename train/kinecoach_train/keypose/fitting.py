@@ -21,12 +21,16 @@ _WARM_UP = 0.1  # share of the steps
 
 
 class Schedule(NamedTuple):
+    """How long and how fast a model is trained."""
+
     steps: int
     learning_rate: float
     weight_decay: float = 0.0
 
 
 class Checkpoint(NamedTuple):
+    """Where a run saves its progress, so that it can be resumed."""
+
     path: Path
     run: str  # describes the data and settings; only the same run may continue from it
 
@@ -42,7 +46,10 @@ def fit(
     seed: int,
     checkpoint: Checkpoint | None = None,
 ) -> None:
-    """Each step draws its batch from (seed, step), so a resumed run ends exactly as a whole one."""
+    """Train a model in place.
+
+    Each step draws its batch from (seed, step), so a resumed run ends exactly as a whole one.
+    """
     torch.set_flush_denormal(True)
     steps, rate, decay = schedule
     optimiser = torch.optim.AdamW(model.parameters(), rate, weight_decay=decay, fused=True)

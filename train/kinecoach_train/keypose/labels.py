@@ -13,9 +13,10 @@ _AROUND_CLIMAX = 0.1  # seconds
 
 
 def positive_span(mark: Mark, joints: Array) -> tuple[int, int]:
-    """The first frame labelled 1 and the one after the last, in skeletons (T, 32, 3) at RATE.
+    """Return the first frame labelled 1 and the one after the last.
 
-    After an onset, as in the paper: one second, and then for as long as the joints stay put.
+    `joints` are skeletons (T, 32, 3) at RATE. After an onset the span is as in the paper: one
+    second, and then for as long as the joints stay put.
     """
     frame = min(round(mark.time * RATE), len(joints) - 1)
     if mark.kind == "climax":
@@ -28,7 +29,7 @@ def positive_span(mark: Mark, joints: Array) -> tuple[int, int]:
 
 
 def frame_labels(marks: list[Mark], poses: list[str], joints: Array) -> NDArray[np.int8]:
-    """(T, len(poses))."""
+    """Label each of the skeletons (T, 32, 3) at RATE for each pose, giving (T, len(poses))."""
     labels = np.zeros((len(joints), len(poses)), np.int8)
     spans = [(mark, *positive_span(mark, joints)) for mark in marks]
     for mark, start, end in spans:
@@ -40,7 +41,7 @@ def frame_labels(marks: list[Mark], poses: list[str], joints: Array) -> NDArray[
 
 
 def fullest_time(mark: Mark) -> float:
-    """When to take the pose from a marked attempt."""
+    """Return the second at which to take the pose from a marked attempt."""
     return mark.time + (_HELD / 2 if mark.kind == "onset" else 0.0)
 
 

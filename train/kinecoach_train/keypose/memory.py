@@ -13,7 +13,7 @@ ROWS = len(_FOLLOWS) + 1
 
 
 def remembered(frames: Array) -> Array:
-    """The memory (T, ROWS, F) after each of the frames (T, F)."""
+    """Return the memory (T, ROWS, F) after each of the frames (T, F)."""
     rows = [frames - frames[0]]  # the memory starts full of the first frame
     for source, lag in _FOLLOWS:
         share = 1 / (1 + lag * RATE)
@@ -23,7 +23,7 @@ def remembered(frames: Array) -> Array:
 
 
 def memory_step() -> Array:
-    """The matrix (ROWS, ROWS + 1) that takes the memory, with a new frame below it, one step on."""
+    """Return the matrix (ROWS, ROWS + 1) that advances the memory with a new frame below it."""
     identity = np.eye(ROWS + 1)
     rows = [identity[ROWS]]
     for row, (source, lag) in enumerate(_FOLLOWS, 1):

@@ -43,6 +43,8 @@ def _geometry() -> Tensor:
 
 
 class OneShotNet(StreamingModel):
+    """Embeds a fading memory of limb directions, and teaches a pose as ellipsoids among these."""
+
     features = "limbs"
     width = _WIDTH
     history = ROWS
@@ -76,7 +78,7 @@ class OneShotNet(StreamingModel):
         nn.init.normal_(self.shapes.weight, std=0.01)
 
     def encode(self, memory: Tensor) -> Tensor:
-        """Embeddings (..., D) of flattened memories (..., ROWS × F)."""
+        """Turn flattened memories (..., ROWS × F) into embeddings (..., D)."""
         centred = memory - self.standing
         return torch.cat([centred @ self.geometry, self.encoder(centred)], dim=-1)
 
@@ -92,7 +94,10 @@ class OneShotNet(StreamingModel):
         return self.teach_glances(demonstrations[:, GLANCES])
 
     def teach_glances(self, glances: Tensor) -> tuple[Tensor, ...]:
-        """Each ellipsoid's log-odds as weights on [e, e²] (K, 3, 2D) and a constant (K, 3)."""
+        """Place each pose's ellipsoids, from its embeddings (K, len(GLANCES), D).
+
+        Their log-odds are returned as weights on [e, e²] (K, 3, 2D) and a constant (K, 3).
+        """
         count, size = glances.shape[0], glances.shape[2]
         pose, mean = glances[:, _AT_MARK], glances.mean(dim=1)
         spread = ((glances - mean[:, None]).square().mean(dim=1) + 1e-4).sqrt()
@@ -106,7 +111,7 @@ class OneShotNet(StreamingModel):
         return torch.cat([2 * weight * centre, -weight], dim=2), constant
 
     def log_odds(self, embeddings: Tensor, *prototypes: Tensor) -> Tensor:
-        """(T, K) that each frame is the fullest moment of an attempt at each pose."""
+        """Return the log-odds (T, K) that each frame is the fullest moment of each pose."""
         weights, constant = prototypes
         powers = torch.cat([embeddings, embeddings * embeddings], dim=1)
         each = nn.functional.linear(powers, weights.flatten(0, 1), constant.flatten())

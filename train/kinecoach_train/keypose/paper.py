@@ -19,19 +19,19 @@ _SHARPNESS = 12.0  # log-odds per unit of d²; any positive value keeps the thre
 
 
 class PaperModel(StreamingModel):
-    """d² = Σ weight · (e(x) − e(y))²; the models differ in the embedding e and in the weights."""
+    """The distance d² = Σ weight · (e(x) − e(y))². Models differ in embedding e and weights."""
 
     features = "paper"
     width = 2 * JOINTS
     history = 1
 
     def represent(self, windows: Tensor) -> Tensor:
-        """Embeddings (N, D) of the last frame of windows (N, history, 52)."""
+        """Embed the last frame of each of the windows (N, history, 52), giving (N, D)."""
         return windows[:, -1]
 
     @abstractmethod
     def weights(self, poses: Tensor) -> Tensor:
-        """(K, D) for the teacher's poses (K, D)."""
+        """Return the weights (K, D) for the teacher's poses (K, D)."""
 
     def advance(self, frame: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         state = torch.cat([state, frame])[1:]
@@ -47,6 +47,7 @@ class PaperModel(StreamingModel):
         return poses, self.weights(poses)
 
     def squared_distances(self, embeddings: Tensor, poses: Tensor, weights: Tensor) -> Tensor:
+        """Return d² (T, K) between embeddings (T, D) and poses (K, D), with these weights."""
         return (weights * (embeddings[:, None] - poses).square()).sum(dim=2)
 
     def log_odds(self, embeddings: Tensor, *prototypes: Tensor) -> Tensor:
@@ -62,7 +63,7 @@ def _for_both_angles(weights: Tensor) -> Tensor:
 
 
 class RelevanceLearning(PaperModel):
-    """One weight per trained pose and joint. A demonstration gets the nearest pose's."""
+    """Learns a weight for each trained pose and joint. A demonstration gets the nearest pose's."""
 
     typical: Tensor
 
@@ -72,6 +73,7 @@ class RelevanceLearning(PaperModel):
         self.register_buffer("typical", torch.zeros(poses, self.width))
 
     def trained_weights(self) -> Tensor:
+        """Return the trained poses' weights (poses, 52), the same for both angles of a joint."""
         return _for_both_angles(self.roots.square())
 
     def weights(self, poses: Tensor) -> Tensor:
@@ -80,6 +82,8 @@ class RelevanceLearning(PaperModel):
 
 
 class AttentionNet(PaperModel):
+    """Weighs the joints by a small network that reads the teacher's pose."""
+
     def __init__(self) -> None:
         super().__init__()
         self.attention = _attention(JOINTS)
@@ -89,6 +93,8 @@ class AttentionNet(PaperModel):
 
 
 class PrototypeNet(PaperModel):
+    """Embeds the last KERNEL frames by a convolution, and weighs all dimensions alike."""
+
     history = KERNEL
 
     def __init__(self, latent: int = 32) -> None:
@@ -109,7 +115,10 @@ class PrototypeNet(PaperModel):
 
 
 class PrototypeAttentionNet(PrototypeNet):
-    """The attention reads the teacher's angles, so they ride along in the embedding, unweighted."""
+    """Weighs the prototype network's embedding by attention.
+
+    The attention reads the teacher's angles, so they ride along in the embedding, unweighted.
+    """
 
     def __init__(self, latent: int = 32) -> None:
         super().__init__(latent)
@@ -124,11 +133,11 @@ class PrototypeAttentionNet(PrototypeNet):
 
 
 def contrastive_loss(squared: Tensor, labels: Tensor, positive_weight: float = 1.0) -> Tensor:
-    """Σ over label 1 of d², plus Σ over label 0 of max(0, 1 − d²); label −1 is ignored."""
+    """Sum d² over label 1, and max(0, 1 − d²) over label 0. Label −1 is ignored."""
     pull, push = squared * (labels == 1), torch.relu(1 - squared) * (labels == 0)
     return positive_weight * pull.sum() + push.sum()
 
 
 def roughness(now: Tensor, before: Tensor) -> Tensor:
-    """Σ ‖f(x_t) − f(x_{t−1})‖²."""
+    """Return Σ ‖f(x_t) − f(x_{t−1})‖² for the embeddings of consecutive frames."""
     return (now - before).square().sum()

@@ -25,7 +25,7 @@ _MOST_AT_ONCE = 40_000  # frames in L-BFGS's one batch
 
 
 class PaperLoss:
-    """The paper's sums, estimated from a batch. Without `teacher`, each batch draws new ones.
+    """Estimates the paper's sums from a batch. Without `teacher`, each batch draws new teachers.
 
     `positive_weight` moves the balance of recall and precision at the threshold of 1.
     """
@@ -66,7 +66,7 @@ class PaperLoss:
         return loss
 
     def fit_relevance(self, model: RelevanceLearning, iterations: int, seed: int) -> None:
-        """By L-BFGS on one fixed batch, as the paper does."""
+        """Fit the relevance weights by L-BFGS on one fixed batch, as the paper does."""
         typical = [self._angles[rows].median(dim=0).values for rows in self._frames.attempts]
         model.typical.copy_(torch.stack(typical) if self._teacher is None else self._teacher[:, -1])
         batch = self._draw(np.random.default_rng(seed), _MOST_AT_ONCE // 4, _MOST_AT_ONCE)

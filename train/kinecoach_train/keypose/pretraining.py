@@ -22,7 +22,7 @@ _OTHER_LIMB = [list(LIMBS).index(other_side(name)) for name in LIMBS]
 
 
 def episode_loss(model: OneShotNet, episodes: Episodes, random: Generator) -> Tensor:
-    """Every pose of a random batch is looked for in every performance of that batch."""
+    """Return the loss of looking for every pose of a random batch in all its performances."""
     rows = random.choice(len(episodes.distractor), BATCH, replace=False)
     device = model.standing.device
     demonstrations, performances, outlines, arms_matter, distractor = (
@@ -50,7 +50,7 @@ def episode_loss(model: OneShotNet, episodes: Episodes, random: Generator) -> Te
 
 
 def mirrored(memories: Tensor) -> Tensor:
-    """Flattened memories (..., ROWS × 40) of the same motion on the other side."""
+    """Return flattened memories (..., ROWS × 40) of the same motion on the other side."""
     limbs = torch.unflatten(memories, -1, (-1, len(LIMBS), 4))[..., _OTHER_LIMB, :]
     signs = torch.tensor([-1.0, 1.0, 1.0, 1.0], device=memories.device).repeat(len(LIMBS), 1)
     signs[1, :3] *= -1  # the shoulder line also changes ends

@@ -28,6 +28,8 @@ _KEY = "kinecoach"
 
 
 class Card(msgspec.Struct):
+    """The metadata of a model's file. `shape` holds the arguments that build the model."""
+
     version: int
     kind: str
     shape: dict[str, Annotated[int, msgspec.Meta(ge=1, le=4096)]]
@@ -36,12 +38,15 @@ class Card(msgspec.Struct):
 
 
 class Trained(NamedTuple):
+    """A model, with the people whose recordings it has learned from."""
+
     model: StreamingModel
     people: list[str]
     teacher: str | None = None  # if it learned with one teacher only
 
 
 def save_model(trained: Trained, path: Path) -> None:
+    """Write a model's file whole or not at all, in half precision where that loses nothing."""
     model = trained.model
     kind = next(name for name, known in KINDS.items() if type(model) is known)
     card = Card(VERSION, kind, model.shape, trained.people, trained.teacher)
@@ -51,7 +56,7 @@ def save_model(trained: Trained, path: Path) -> None:
 
 
 def load_model(path_or_name: str | Path) -> Trained:
-    """A file from `kinecoach train`, or `default` for the shipped model."""
+    """Load a file from `kinecoach train`, or the shipped model by the name `default`."""
     path = Path(path_or_name)
     if path_or_name == "default" and not path.is_file():
         path = SHIPPED

@@ -8,12 +8,15 @@ from torch import Tensor, nn
 
 
 def distances_of(log_odds: Tensor) -> Tensor:
-    """What a device gets: from 0 to 2, and below 1 where the frame shows the pose."""
+    """Turn log-odds into what a device gets: 0 to 2, and below 1 where a frame shows the pose."""
     return 2 * torch.sigmoid(-log_odds)
 
 
 class StreamingModel(nn.Module, ABC):
-    """Shapes: F features, H rows of state, D embedding, K poses, T frames."""
+    """A model that sees one frame at a time, and is taught a pose by a demonstration.
+
+    Shapes: F features, H rows of state, D embedding, K poses, T frames.
+    """
 
     features: ClassVar[str]  # a key of kinecoach.exercises.poses.features.FEATURES
     width: ClassVar[int]  # F
@@ -29,19 +32,20 @@ class StreamingModel(nn.Module, ABC):
 
     @abstractmethod
     def embed(self, frames: Tensor) -> Tensor:
-        """The embeddings (T, D) of a whole recording (T, F) at once, as `advance` gives them."""
+        """Embed a whole recording (T, F) at once, giving (T, D) as `advance` would."""
 
     @abstractmethod
     def teach(self, demonstrations: Tensor) -> tuple[Tensor, ...]:
-        """Prototypes, each (K, ...), from embeddings (K, len(DEMONSTRATION_TIMES), D)."""
+        """Make prototypes, each (K, ...), from embeddings (K, len(DEMONSTRATION_TIMES), D)."""
 
     @abstractmethod
     def log_odds(self, embeddings: Tensor, *prototypes: Tensor) -> Tensor:
-        """(T, K) from embeddings (T, D). Above 0 means that the frame shows the pose."""
+        """Return log-odds (T, K) for embeddings (T, D). Above 0, the frame shows the pose."""
 
     def distances(self, embeddings: Tensor, *prototypes: Tensor) -> Tensor:
+        """Return the distances (T, K) that a device would get for embeddings (T, D)."""
         return distances_of(self.log_odds(embeddings, *prototypes))
 
     def prototypes(self, demonstrations: Tensor) -> tuple[Tensor, ...]:
-        """`teach`, from the features (K, len(DEMONSTRATION_TIMES), F)."""
+        """Make prototypes as `teach` does, from the features (K, len(DEMONSTRATION_TIMES), F)."""
         return self.teach(torch.stack([self.embed(frames) for frames in demonstrations]))

@@ -22,6 +22,8 @@ _EPISODES_PER_STEP = 11
 
 
 class Settings(NamedTuple):
+    """The hyperparameters of one training run."""
+
     steps: int
     learning_rate: float
     positive_weight: float = 1.0  # this and the rest are for the paper's models
@@ -43,7 +45,7 @@ DEFAULTS = {
 def pretrain(
     settings: Settings = PRETRAINING, seed: int = 0, resume: Path | None = None
 ) -> Trained:
-    """Our model from nothing, on generated movements alone."""
+    """Train our model from nothing, on generated movements alone."""
     episodes = generate_episodes(settings.steps * _EPISODES_PER_STEP, seed)
     torch.manual_seed(seed)
     model = OneShotNet().to(best_device())
@@ -61,7 +63,7 @@ def train(
     seed: int = 0,
     resume: Path | None = None,
 ) -> Trained:
-    """On everyone in the corpus. Ours starts from the shipped model, the paper's from nothing."""
+    """Train on all of a corpus. Our model starts from the shipped one, the paper's from nothing."""
     labels = sha256(b"".join(take.labels.tobytes() for take in corpus.takes)).hexdigest()
     run = f"{kind} {settings} {teacher} {seed} {corpus.people} {labels}"
     checkpoint = Checkpoint(resume, run) if resume else None
@@ -88,7 +90,7 @@ def train(
 
 
 def held_out(people: list[str], teacher: str | None, seed: int) -> list[str]:
-    """A seeded quarter of the people, never the teacher; nobody, if there is only one."""
+    """Choose a seeded quarter of the people: never the teacher, and nobody if there is only one."""
     others = [person for person in people if person != teacher]
     count = min(max(len(people) // 4, 1), len(people) - 1)
     return sorted(np.random.default_rng(seed).permutation(others)[:count].tolist())

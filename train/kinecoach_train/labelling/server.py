@@ -20,40 +20,40 @@ from kinecoach.motion.recording import Recording
 from kinecoach.motion.rotations import about
 from kinecoach.motion.skeleton import JOINT_NAMES, PARENTS, Joint
 from kinecoach_train.labelling.changes import Change, save_changes
-from kinecoach_train.labelling.workbench import Workbench
+from kinecoach_train.labelling.labeller import Labeller
 
 
-def serve(workbench: Workbench, listener: socket.socket) -> None:
+def serve(labeller: Labeller, listener: socket.socket) -> None:
     """Serve the page until the process is interrupted."""
-    uvicorn.Server(uvicorn.Config(application(workbench), log_level="warning")).run([listener])
+    uvicorn.Server(uvicorn.Config(application(labeller), log_level="warning")).run([listener])
 
 
-def application(bench: Workbench) -> Starlette:
-    """Other sites cannot use it: a foreign Host is refused, and browsers block their PUT."""
+def application(labeller: Labeller) -> Starlette:
+    """Build the page's app. A foreign Host is refused, and browsers block other sites' PUT."""
 
     def name_in(request: Request) -> str:
         name = request.query_params.get("recording", "")
-        if request.query_params.get("workbench") != bench.id:
+        if request.query_params.get("workbench") != labeller.id:
             raise HTTPException(409, "kinecoach now labels another folder or table here")
-        if name not in bench.names:
+        if name not in labeller.names:
             raise HTTPException(404, f"{name} is no longer among the recordings")
         return name
 
     def overview(_: Request) -> Response:
-        fields = {"recordings": bench.names, "poses": bench.poses(), "kind": bench.kind}
-        return _json(**fields, table=bench.table.name, workbench=bench.id)
+        fields = {"recordings": labeller.names, "poses": labeller.poses(), "kind": labeller.kind}
+        return _json(**fields, table=labeller.table.name, workbench=labeller.id)
 
     def recording(request: Request) -> Response:
         name = name_in(request)
-        drawing = _drawing(bench.recording(name))
-        return _json(entry=bench.entry(name)._asdict(), **drawing)
+        drawing = _drawing(labeller.recording(name))
+        return _json(entry=labeller.entry(name)._asdict(), **drawing)
 
     def proposals(request: Request) -> Response:
-        return _json(proposals=bench.proposals(name_in(request)))
+        return _json(proposals=labeller.proposals(name_in(request)))
 
     async def save(request: Request) -> Response:
         changes = msgspec.json.decode(await request.body(), type=list[Change])
-        return _json(**save_changes(bench.table, name_in(request), changes)._asdict())
+        return _json(**save_changes(labeller.table, name_in(request), changes)._asdict())
 
     def refuse(_: Request, error: Exception) -> Response:
         return PlainTextResponse(str(error), 400)

@@ -25,12 +25,14 @@ _WITH_SLOPES = np.array([_SERIES, _SERIES * 1j * _ORDERS])
 
 
 def basis_at(phase: float) -> Array:
-    """(2, K): each weight's share in the angle, and in its slope per radian."""
+    """Return each weight's share in the angle and in its slope per radian, shaped (2, K)."""
     values: Array = (_WITH_SLOPES @ np.exp(2j * np.pi * phase * _ORDERS)).real
     return values
 
 
 class FloatDmp:
+    """Does what `FixedDmp` does in floats, as the reference that it is tested against."""
+
     def __init__(self, template: dmp.Template, phase: float, frequency: float) -> None:
         self.weights = template.weights / 2**dmp.WEIGHT_BITS
         self.phase, self.frequency = phase, frequency
@@ -41,11 +43,12 @@ class FloatDmp:
         self._anchor_pull = 0.0
 
     def angles(self) -> Array:
+        """Return the cycle's angles (C,) at the present phase."""
         angles: Array = basis_at(self.phase)[0] @ self.weights
         return angles
 
     def step(self, elapsed: float, angles: Array) -> float:
-        """`angles` are NaN where not seen."""
+        """Take in angles (C,), which are NaN where not seen, and return the phase's advance."""
         advance = self.frequency * elapsed
         basis = basis_at(self.phase + advance)
         expected, slopes = basis @ self.weights
@@ -65,5 +68,6 @@ class FloatDmp:
         return advance
 
     def anchor(self) -> None:
+        """Keep weights and phase from sliding together unnoticed. Call this once a cycle."""
         along, across = self._anchor @ (self.weights @ self._lead)
         self._anchor_pull = across / max(along, abs(across)) / (2 * np.pi) / 2**dmp.ANCHOR_BITS

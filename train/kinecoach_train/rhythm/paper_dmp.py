@@ -19,12 +19,12 @@ _SLOWEST = 2.2
 
 
 def shift_errors(signal: Array, shifts: range) -> Array:
-    """The mean squared difference between the signal and itself so many frames later."""
+    """Return the mean squared difference between the signal and itself so many frames later."""
     return np.array([np.mean((signal[shift:] - signal[:-shift]) ** 2) for shift in shifts])
 
 
 def period_of(signal: Array, rate: float) -> int:
-    """The shift with the least error among a runner's periods, or among slower ones too."""
+    """Find the shift with the least error among a runner's periods, or among slower ones too."""
     shortest = round(_RUNNING[0] * rate)
     shifts = range(shortest, min(round(_SLOWEST * rate) + 1, len(signal)))
     errors = shift_errors(signal, shifts)
@@ -34,7 +34,7 @@ def period_of(signal: Array, rate: float) -> int:
 
 
 def basis(phases: Array) -> Array:
-    """Ψ_k / Σ Ψ_k, (T, K), at phases in turns."""
+    """Return Ψ_k / Σ Ψ_k, shaped (T, K), at phases in turns."""
     bumps = np.exp(
         SHARPNESS * (np.cos(2 * np.pi * (phases[:, None] - np.arange(COUNT) / COUNT)) - 1)
     )
@@ -43,7 +43,7 @@ def basis(phases: Array) -> Array:
 
 
 def fit_weights(signal: Array, period: float) -> Array:
-    """(K, channels), by linear regression on the force that the signal needs."""
+    """Fit the weights (K, channels) by linear regression on the force that the signal needs."""
     velocity = period * np.gradient(signal, axis=0)
     force = period * np.gradient(velocity, axis=0) + ALPHA * (BETA * signal + velocity)
     weights: Array = np.linalg.lstsq(basis(np.arange(len(signal)) / period), force)[0]
@@ -51,13 +51,13 @@ def fit_weights(signal: Array, period: float) -> Array:
 
 
 def rotated_toward(weights: Array, reference: Array) -> Array:
-    """The cyclic shift of the basis functions that brings the weights nearest to the reference."""
+    """Shift the weights cyclically, by whole basis functions, to lie nearest to the reference."""
     rotations = [np.roll(weights, steps, axis=0) for steps in range(COUNT)]
     return min(rotations, key=lambda rotated: float(np.sum((rotated - reference) ** 2)))
 
 
 def replay(weights: Array, period: float, frames: int) -> Array:
-    """The movement at any period and for any length, once the spring has settled into it."""
+    """Replay the movement at any period and for any length, once the spring has settled into it."""
     fine, settling = 4, 2 * int(np.ceil(period))
     times = np.arange(-settling * fine, frames * fine) / fine
     spring = [1.0], [period**2, ALPHA * period, ALPHA * BETA]  # x = f / (τ²s² + ατs + αβ)

@@ -28,6 +28,8 @@ _ANGLES = [
 
 
 class Run(NamedTuple):
+    """One runner's recording, as angles on an even clock of `rate` frames a second."""
+
     name: str
     runner: str
     rate: float  # the same for all runs of a study
@@ -36,7 +38,7 @@ class Run(NamedTuple):
 
 
 def read_runs(folder: Path, paper_runs: bool = False) -> list[Run]:
-    """A run's runner is its subfolder, or else its name up to the first underscore.
+    """Read a folder's runs. The runner is the subfolder, or the name up to the first underscore.
 
     A folder of AMC gives the paper's eight angles; any other, the hips' and knees' anatomical ones.
     """

@@ -46,16 +46,16 @@ _CYCLES *= _SPECTRUM[:HARMONICS] * np.where(ORDERS, 2, 1) / _SIZE
 
 
 def basis_at(index: int) -> Integers:
-    """R and R' (2, K) at the phase index / 2**TABLE_BITS turns."""
+    """Look up R and R' (2, K) at the phase of index / 2**TABLE_BITS turns."""
     whole, part = divmod(index % _SIZE, _STEP)
     return _ROLLED[part, :, COUNT - whole : 2 * COUNT - whole]
 
 
 def cycle_of(weights: Array) -> Harmonics:
-    """The cycle (channels, HARMONICS) that the weights (K, channels) replay."""
+    """Return the cycle (channels, HARMONICS) that the weights (K, channels) replay."""
     return weights.T.astype(np.complex128) @ _CYCLES
 
 
 def weights_for(cycle: Harmonics) -> Array:
-    """The inverse of `cycle_of`."""
+    """Return the weights (K, channels) that replay a cycle. This is the inverse of `cycle_of`."""
     return ((np.where(ORDERS, 2, 1) / COUNT / _CYCLES) @ cycle.T).real

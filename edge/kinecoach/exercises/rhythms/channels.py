@@ -27,6 +27,8 @@ _LEGS = np.array([(Joint.HIP_LEFT + i, Joint.HIP_RIGHT + i) for i in range(3)])
 
 
 class Sample(NamedTuple):
+    """One frame, with the angles that were measured in it."""
+
     frame: Frame
     angles: Array  # (len(CHANNELS),) degrees, NaN where not seen
 
@@ -39,11 +41,12 @@ class Sampler:
         self._goniometer = Goniometer(upright=True)
 
     def step(self, frame: Frame) -> Sample:
+        """Measure the next frame."""
         return Sample(frame, self._goniometer.step(frame.joints).take(COLUMNS))
 
 
-class Stretch(NamedTuple):
-    """Consecutive samples, as arrays."""
+class TimeSeries(NamedTuple):
+    """Consecutive samples as arrays, with the lengths of a gait beside the angles."""
 
     times: Array  # (T,)
     values: Array  # (T, ROWS)
@@ -51,7 +54,8 @@ class Stretch(NamedTuple):
     leg_length: float  # metres; NaN without legs
 
 
-def stretch_of(samples: list[Sample]) -> Stretch:
+def series_of(samples: list[Sample]) -> TimeSeries:
+    """Stack samples, and measure their gait along the heading that they have on average."""
     frames = [sample.frame for sample in samples]
     angles = np.array([sample.angles for sample in samples])
     legs = np.array([frame.joints for frame in frames])[:, _LEGS]  # time, joint, side, xyz
@@ -64,7 +68,7 @@ def stretch_of(samples: list[Sample]) -> Stretch:
     ahead = (ankles - hips[:, None]) @ (-np.sin(heading), 0.0, np.cos(heading))
     gait = np.column_stack([ahead, ankles[..., 1], hips[:, 1]]) / leg_length
     trusted = well_tracked(np.array([frame.confidence for frame in frames]))[:, COLUMNS]
-    return Stretch(
+    return TimeSeries(
         np.array([frame.time for frame in frames]),
         np.hstack([angles, gait]),
         (trusted & np.isfinite(angles)).mean(axis=0),

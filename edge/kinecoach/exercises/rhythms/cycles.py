@@ -21,7 +21,7 @@ _SHIFTS = 64  # tried around the cycle, before the best is refined
 
 
 def waves(phases: ArrayLike) -> Harmonics:
-    """exp(2πi n p), shaped (..., HARMONICS)."""
+    """Return exp(2πi n p) for each phase p and order n, shaped (..., HARMONICS)."""
     return np.exp(2j * np.pi * np.multiply.outer(phases, ORDERS))
 
 
@@ -31,7 +31,7 @@ def _even_waves(points: int) -> Harmonics:
 
 
 def fit_cycle(phases: Array, values: Array) -> Harmonics:
-    """Least squares through the samples (T, rows) at `phases` (T,), ignoring NaN."""
+    """Fit a cycle to the samples (T, rows) at `phases` (T,) by least squares, ignoring NaN."""
     basis = waves(phases)
     design = np.hstack([basis.real, -basis.imag])
     seen = np.isfinite(values).T
@@ -45,17 +45,17 @@ def fit_cycle(phases: Array, values: Array) -> Harmonics:
 
 
 def curves(cycle: Harmonics, points: int) -> Array:
-    """The values (..., rows, points) at evenly spaced phases, from 0."""
+    """Return a cycle's values (..., rows, points) at evenly spaced phases, from 0."""
     return (cycle @ _even_waves(points).T).real
 
 
 def shifted(cycle: Harmonics, turns: float) -> Harmonics:
-    """The same cycle with what was at phase `turns` now at 0."""
+    """Return the same cycle with what was at the phase `turns` now at 0."""
     return cycle * waves(turns)
 
 
 def best_shift(cycle: Harmonics, reference: Harmonics, weights: Array) -> float:
-    """The shift, in turns, that brings `cycle` nearest to `reference`; `weights` are per row."""
+    """Find the shift, in turns, that brings `cycle` nearest to `reference`, weighing each row."""
     products = cycle * reference.conj()
     overlap = weights @ np.where(np.isnan(products), 0, products)
     shift = float((_even_waves(_SHIFTS) @ overlap).real.argmax()) / _SHIFTS

@@ -70,12 +70,13 @@ class Template(Struct, frozen=True):
 
 
 def quantised(angles: Array) -> tuple[Integers, NDArray[np.bool_]]:
-    """Where floats end: degrees to Q8, and which of them were seen."""
+    """Convert degrees to Q8, and say which of them were seen. Floats end here."""
     scaled = np.rint(angles * (1 << ANGLE_BITS))
     return np.fmin(np.fmax(scaled, -ANGLE_LIMIT), ANGLE_LIMIT).astype(np.int64), angles == angles
 
 
 def divided(numerator: int, denominator: int) -> int:
+    """Divide by a positive integer, rounding half up."""
     return (2 * numerator + denominator) // (2 * denominator)
 
 
@@ -88,6 +89,8 @@ def _saturated(values: Integers, limit: int) -> Integers:
 
 
 class FixedDmp:
+    """One learner's DMP. Its phase is in Q32 turns, and its frequency in Q32 turns a second."""
+
     def __init__(self, template: Template, phase: int, frequency: int) -> None:
         self.weights = template.weights.copy()
         self.phase = phase % TURN
@@ -97,14 +100,18 @@ class FixedDmp:
         self._anchor_pull = 0  # Q32 turns
 
     def angles(self) -> Integers:
-        """The cycle's angles (C,) at the present phase."""
+        """Return the cycle's angles (C,) at the present phase, in Q8 degrees."""
         angles: Integers = self._predict(self._basis(self.phase))[0]
         return angles
 
     def step(
         self, elapsed: int, angles: Integers, seen: NDArray[np.bool_], steer: bool = True
     ) -> int:
-        """Take in one frame; return how far the phase advanced. Without `steer`, only learn."""
+        """Take in one frame, and return by how many Q32 turns the phase advanced.
+
+        `elapsed` is in microseconds, and `angles` and `seen` are as `quantised` gives them. Without
+        `steer` only the weights learn, and phase and frequency are not corrected.
+        """
         advance = divided(self.frequency * min(max(elapsed, 0), SECOND), SECOND)
         basis = self._basis(self.phase + advance)
         expected, slopes = self._predict(basis)
@@ -124,7 +131,7 @@ class FixedDmp:
         return advance
 
     def anchor(self) -> None:
-        """Call once a cycle. Weights and phase could slide together unnoticed; this holds them."""
+        """Keep weights and phase from sliding together unnoticed. Call this once a cycle."""
         along, across = (self._template.anchor @ (self.weights @ self._template.lead)).tolist()
         offset = divided(across * _RADIAN, max(along, abs(across), 1))
         self._anchor_pull = divided(offset, 1 << ANCHOR_BITS)

@@ -15,7 +15,7 @@ from kinecoach.exercises.judge import Verdict, judge
 from kinecoach.exercises.review import Tally
 from kinecoach.exercises.rhythms import gait
 from kinecoach.exercises.rhythms.basis import cycle_of
-from kinecoach.exercises.rhythms.channels import CHANNELS, Sample, Sampler, Stretch, stretch_of
+from kinecoach.exercises.rhythms.channels import CHANNELS, Sample, Sampler, TimeSeries, series_of
 from kinecoach.exercises.rhythms.cycles import Harmonics, curves, fit_cycle
 from kinecoach.exercises.rhythms.dmp import SECOND, TURN, WEIGHT_BITS, quantised
 from kinecoach.exercises.rhythms.experts import Experts
@@ -82,7 +82,7 @@ class RhythmExercise(Exercise):
 
     @property
     def needed(self) -> list[tuple[str, ...]]:
-        """A gait needs no arms."""
+        """The regions that must be in view. A gait needs no arms."""
         regions = {
             region
             for own in self.practices.values()
@@ -110,7 +110,7 @@ class RhythmExercise(Exercise):
         return [
             event
             for own in self.practices.values()
-            for stride in own.tracker.let_go()
+            for stride in own.tracker.stop()
             for event in self._outcomes_of(own, stride)
         ]
 
@@ -140,21 +140,21 @@ class RhythmExercise(Exercise):
         samples = [sample for sample in recent if sample.frame.time < end][::-1]
         if not samples:
             return []
-        stretch = stretch_of(samples)
-        cycle = fit_cycle((stretch.times - start) / period, stretch.values)
+        series = series_of(samples)
+        cycle = fit_cycle((series.times - start) / period, series.values)
         rivals = self.practices.values()
         if len(rivals) > 1 and min(rivals, key=lambda one: one.misfit(cycle, period)) is not own:
             return []
         pace = own.pace(cycle, period)
         match = own.experts.match(cycle, pace)
         off_pace = own.norms.pace_against_experts(cycle, period, pace)
-        verdict, lasting = self._verdicts(own, match.cycle, stride, stretch, pace)
+        verdict, lasting = self._verdicts(own, match.cycle, stride, series, pace)
         score = verdict.score if verdict.findings else 0.0
         if off_pace:
             verdict = lasting = Verdict([])
         else:
             own.busy_until = self._samples[-1].frame.time + CYCLES.busy * period
-        own.measures.add(match.cycle, period, pace, stretch.leg_length)
+        own.measures.add(match.cycle, period, pace, series.leg_length)
         own.tally.add(end, verdict, score)
         event = Cycle(
             t=end,
@@ -163,7 +163,7 @@ class RhythmExercise(Exercise):
             expert=match.expert,
             score=round(score, 2),
             deviations=deviations_of(verdict.faults.values()),
-            measures=cycle_measures(match, period, stretch.leg_length, own.is_gait),
+            measures=cycle_measures(match, period, series.leg_length, own.is_gait),
         )
         judged = Judged(own.name, lasting, event, counts=not off_pace, is_habit=True)
         lasts, own.off_pace = own.off_pace in (None, off_pace), off_pace
@@ -171,14 +171,14 @@ class RhythmExercise(Exercise):
         return [judged, remark] if off_pace and lasts else [judged]
 
     def _verdicts(
-        self, own: _Practice, cycle: Harmonics, stride: Stride, stretch: Stretch, pace: float
+        self, own: _Practice, cycle: Harmonics, stride: Stride, series: TimeSeries, pace: float
     ) -> tuple[Verdict, Verdict]:
         """The verdict, and that verdict without the faults that are only a stumble."""
         reference = own.reference(round(pace, 1) if own.is_gait else pace)
 
         def judged(one: Harmonics) -> Verdict:
             repetition = repetition_of(
-                one, stride.start / SECOND, stride.end / SECOND, stretch.observed
+                one, stride.start / SECOND, stride.end / SECOND, series.observed
             )
             return judge(repetition, reference, own.learner, self._tracker)
 

@@ -17,7 +17,7 @@ _ANGLES = slice(len(CHANNELS))
 
 
 class Blend(NamedTuple):
-    """Each expert at one pace, as a mix of two of their takes. All are (experts,)."""
+    """Each expert at one pace, as a mix of two of their takes. All fields are (experts,)."""
 
     slower: NDArray[np.intp]
     faster: NDArray[np.intp]
@@ -25,12 +25,15 @@ class Blend(NamedTuple):
     gaps: Array  # between the pace and the expert's range, as a share of the pace
 
     def of(self, values: Array) -> Array:
-        """(experts, n) from the takes' values (takes, n)."""
+        """Mix the takes' values (takes, n) into the experts' values (experts, n)."""
         slower = values[self.slower]
         return slower + self.share[:, None] * (values[self.faster] - slower)
 
     def statistics(self, values: Array) -> tuple[Array, Array, Array]:
-        """Mean, standard deviation and effective number of experts, each (n,), at this pace."""
+        """Return the mean, standard deviation and effective number of experts, each (n,).
+
+        `values` are the takes' (takes, n). Experts count less the further they are from the pace.
+        """
         blended = self.of(values)
         weights = np.exp(-(((self.gaps - self.gaps.min()) / EXPERTS.pace_reach) ** 2))[:, None]
         weights = weights * np.isfinite(blended)
@@ -43,12 +46,16 @@ class Blend(NamedTuple):
 
 
 class Match(NamedTuple):
+    """A learner's cycle beside that of the expert whom it is most like."""
+
     expert: str
     cycle: Harmonics  # the learner's, aligned with the experts'
     nearest: Harmonics  # that expert's, at the learner's pace
 
 
 class Experts:
+    """All takes of one rhythm, arranged for looking up by pace."""
+
     def __init__(self, rhythm: Rhythm) -> None:
         self.takes = sorted(rhythm.takes, key=lambda take: (take.expert, take.pace))
         self.means = np.array([take.mean for take in self.takes])
@@ -80,6 +87,7 @@ class Experts:
         self._slower, self._faster = slower.astype(np.intp), faster.astype(np.intp)
 
     def at_pace(self, pace: float) -> Blend:
+        """Choose for each expert the two takes around a pace, or else the nearest ones."""
         chosen = (self._from <= pace) & (pace < self._to)
         slower, faster = self._slower[chosen], self._faster[chosen]
         low, high = self._paces[slower], self._paces[faster]
@@ -88,6 +96,7 @@ class Experts:
         return Blend(slower, faster, (nearest - low) / np.maximum(high - low, 1e-9), gaps)
 
     def match(self, cycle: Harmonics, pace: float) -> Match:
+        """Align a cycle with the experts', and find whom it is most like at this pace."""
         cycle = shifted(cycle, best_shift(cycle[_ANGLES], self.overall, self._weights))
         shared = self._known & np.isfinite(cycle[_ANGLES, 0])
         vector = self._vectors(cycle[_ANGLES]).ravel().astype(np.float32)
@@ -102,7 +111,7 @@ class Experts:
         return Match(self.takes[slower[best]].expert, cycle, nearest)
 
     def band(self, pace: float) -> tuple[Array, Array]:
-        """The experts' mean and standard deviation (channels, SCATTER_POINTS) at a pace."""
+        """Return the experts' mean and standard deviation (channels, SCATTER_POINTS) at a pace."""
         blend, shape = self.at_pace(pace), self._scatters.shape
         values = curves(self.means[:, _ANGLES], SCATTER_POINTS).reshape(shape[0], -1)
         mean, between, _ = blend.statistics(values)

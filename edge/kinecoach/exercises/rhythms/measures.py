@@ -17,6 +17,7 @@ from kinecoach.motion.skeleton import Array
 
 
 def cycle_measures(match: Match, period: float, leg_length: float, is_gait: bool) -> CycleMeasures:
+    """Measure a matched cycle that lasts `period` seconds. `leg_length` is in metres."""
     offsets = _by_angle(curves(match.cycle - match.nearest, 10))
     return CycleMeasures(**_measures(match.cycle, period, leg_length, is_gait), offsets=offsets)
 
@@ -47,7 +48,7 @@ class _Moments:
 
 
 class SessionMeasures:
-    """Sums only, so that memory does not grow with the session."""
+    """Measures a session's cycles. It keeps only sums, so that memory does not grow."""
 
     def __init__(self, is_gait: bool) -> None:
         self._is_gait = is_gait
@@ -55,13 +56,14 @@ class SessionMeasures:
         self._cycles, self._curves, self._numbers = _Moments(), _Moments(), _Moments()
 
     def add(self, cycle: Harmonics, period: float, pace: float, leg: float) -> None:
+        """Add an aligned cycle, with its period in seconds and the leg's length in metres."""
         self._count += 1
         self._cycles.add(cycle)
         self._curves.add(curves(cycle, SCATTER_POINTS))
         self._numbers.add(np.array([period, pace, leg]))
 
     def summary(self, experts: Experts, review: dict[str, Any]) -> RhythmSummary:
-        """After at least one cycle."""
+        """Sum up the cycles beside the experts' at their mean pace. There must be at least one."""
         period, pace, leg_length = self._numbers.mean.tolist()
         period_sd = float(self._numbers.sd[0])
         return RhythmSummary(

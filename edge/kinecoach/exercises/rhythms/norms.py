@@ -38,7 +38,7 @@ _OTHER = [
 def repetition_of(
     cycle: Harmonics, start: float = 0.0, end: float = 1.0, observed: Array | float = 1.0
 ) -> Repetition:
-    """Turn a cycle into a repetition; `observed` is as in a Stretch."""
+    """Turn a cycle into a repetition; `observed` is as in a TimeSeries."""
     angles = np.full((gait.POINTS, len(ANGLE_NAMES)), np.nan)
     angles[:, COLUMNS] = curves(cycle[: len(CHANNELS)], gait.POINTS).T
     is_sure = np.zeros(len(ANGLE_NAMES), dtype=np.bool_)

@@ -12,7 +12,7 @@ from kinecoach.motion.skeleton import Array
 
 
 def postures_of(cycle: Harmonics, count: int = 48) -> Array:
-    """Limb directions (count, 10, 3) at even phases; zero for limbs that the cycle lacks."""
+    """Return limb directions (count, 10, 3) at even phases; zero for limbs that the cycle lacks."""
     values = curves(cycle[: len(CHANNELS)], count)
     angles = dict(zip(CHANNELS, np.nan_to_num(values), strict=True))
     for side in SIDES:  # a cycle's hips are against the vertical

@@ -15,7 +15,7 @@ from kinecoach.exercises.rhythms.channels import (
     CHANNELS,
     Sample,
     Sampler,
-    stretch_of,
+    series_of,
 )
 from kinecoach.exercises.rhythms.cycles import (
     ORDERS,
@@ -49,6 +49,8 @@ _ROUGH = np.array([name.startswith("pelvis") or "ankle" in name for name in CHAN
 
 
 class Demonstration(NamedTuple):
+    """One expert's recording of a rhythm, which need not be cleaned."""
+
     expert: str
     origin: str  # for messages
     recording: Recording
@@ -116,12 +118,12 @@ def _lead(angles: Array, lag: int) -> tuple[bool, Array]:
 
 def _cut_into_cycles(samples: list[Sample], lead: Array) -> tuple[Harmonics, Array]:
     """The typical cycles, from turn to turn of the lead, and their periods."""
-    stretch = stretch_of(samples)
-    signal = stretch.values[:, np.flatnonzero(lead)] @ lead[lead != 0]
+    series = series_of(samples)
+    signal = series.values[:, np.flatnonzero(lead)] @ lead[lead != 0]
     seen = np.isfinite(signal)
     extent = np.ptp(np.percentile(signal[seen], TEACHING.range_percentiles)) if seen.any() else 0.0
     finder = TurnFinder(round(max(TEACHING.swing * extent, TEACHING.least_swing) * 256))
-    steps = zip(np.rint(stretch.times[seen] * SECOND), np.rint(signal[seen] * 256), strict=True)
+    steps = zip(np.rint(series.times[seen] * SECOND), np.rint(signal[seen] * 256), strict=True)
     turns = [three for time, value in steps if (three := finder.step(int(time), int(value)))]
     if not turns:
         return np.empty(0, np.complex128), np.empty(0)
@@ -134,10 +136,10 @@ def _cut_into_cycles(samples: list[Sample], lead: Array) -> tuple[Harmonics, Arr
 
     cycles, kept, until = [], [], -np.inf
     for start, end in spans[typical]:
-        inside = slice(*stretch.times.searchsorted([start, end]))
-        phases = (stretch.times[inside] - start) / (end - start)
+        inside = slice(*series.times.searchsorted([start, end]))
+        phases = (series.times[inside] - start) / (end - start)
         if start >= until and np.diff([0, *phases[seen[inside]], 1]).max() < TEACHING.longest_gap:
-            cycle = fit_cycle(phases, stretch.values[inside])
+            cycle = fit_cycle(phases, series.values[inside])
             if abs(cycle[np.flatnonzero(lead), 1] @ lead[lead != 0]) > TEACHING.least_swing:
                 cycles.append(cycle)
                 kept.append(end - start)

@@ -23,7 +23,7 @@ from kinecoach.exercises.rhythms.dmp import (
     divided,
 )
 from kinecoach.exercises.rhythms.settings import STRIDES
-from kinecoach.exercises.rhythms.turns import Turn, TurnFinder
+from kinecoach.exercises.rhythms.turns import TurnFinder, TurningPoint
 
 
 class Beat(Struct, frozen=True):
@@ -36,6 +36,8 @@ class Beat(Struct, frozen=True):
 
 
 class Stride(NamedTuple):
+    """One whole cycle that has been followed, of a gait or of any other rhythm."""
+
     start: int  # microseconds
     end: int
     weights: Integers  # (K, C) Q16: the DMP at its end, which remembers the last few strides
@@ -48,6 +50,8 @@ class _Reading(NamedTuple):
 
 
 class StrideTracker:
+    """Finds a lesson's rhythm in a stream of angles, follows it, and cuts it into strides."""
+
     def __init__(self, beat: Beat) -> None:
         self.dmp: FixedDmp | None = None  # None until a rhythm is found, and once it stops
         self._beat = beat
@@ -70,10 +74,13 @@ class StrideTracker:
         self._spare: Stride | None = None  # the cycle locked on to, in case no stride follows it
 
     def step(self, time: int, angles: Integers, seen: NDArray[np.bool_]) -> list[Stride]:
-        """`time` in microseconds; `angles` and `seen` as `dmp.quantised` gives them."""
+        """Take a frame, and return the strides that it completes.
+
+        `time` is in microseconds, and `angles` and `seen` are as `dmp.quantised` gives them.
+        """
         strides = []
         if time - self._seen_at > max(STRIDES.longest_gap, self._period // 2):
-            strides += self.let_go()
+            strides += self.stop()
             self._turns = TurnFinder(self._beat.swing)
         if self._lead_size @ seen < self._enough_lead:
             return strides
@@ -83,7 +90,7 @@ class StrideTracker:
             self._readings.popleft()
 
         if self.dmp and time - self._turned_at > self._period:  # two turns were due by now
-            strides += self.let_go()
+            strides += self.stop()
         if self.dmp:
             strides += self._follow(self.dmp, before, reading)
         if cycle := self._turns.step(time, int(np.where(seen, angles, self._means) @ self._lead)):
@@ -94,21 +101,21 @@ class StrideTracker:
                 strides += self._lock_on(first, last)
         return strides
 
-    def let_go(self) -> list[Stride]:
+    def stop(self) -> list[Stride]:
         """Stop following. A walk too short for a stride from the right foot still has its one."""
         spare, self._spare, self.dmp = self._spare, None, None
         return self._report(spare) if spare else []
 
-    def _phase_at(self, time: int, turn: Turn) -> int:
+    def _phase_at(self, time: int, turn: TurningPoint) -> int:
         """By the lead's turns alone."""
         at_turn = self._beat.peak if turn.is_peak else self._beat.trough
         return (at_turn + divided((time - turn.time) * TURN, self._period)) % TURN
 
-    def _is_in_step(self, dmp: FixedDmp, time: int, turn: Turn) -> bool:
+    def _is_in_step(self, dmp: FixedDmp, time: int, turn: TurningPoint) -> bool:
         window = TURN // STRIDES.in_step
         return (dmp.phase - self._phase_at(time, turn) + window // 2) % TURN < window
 
-    def _lock_on(self, first: Turn, last: Turn) -> list[Stride]:
+    def _lock_on(self, first: TurningPoint, last: TurningPoint) -> list[Stride]:
         dmp = FixedDmp(self._beat.template, 0, divided(TURN * SECOND, self._period))
         cycle = [reading for reading in self._readings if first.time <= reading.time <= last.time]
         for _ in range(STRIDES.rehearsals):
@@ -137,7 +144,7 @@ class StrideTracker:
         weight = min(STRIDES.misfit_window * elapsed, period)
         self._misfit += divided((misfit - self._misfit) * weight, period)
         if self._misfit > self._extent // STRIDES.most_misfit:
-            return self.let_go()  # the learner has stopped, or does something else
+            return self.stop()  # the learner has stopped, or does something else
         self._advanced += advance
         if self._advanced < TURN:
             return []

@@ -8,26 +8,28 @@ from kinecoach.exercises.rhythms.dmp import divided
 from kinecoach.exercises.rhythms.settings import STRIDES
 
 
-class Turn(NamedTuple):
+class TurningPoint(NamedTuple):
+    """A peak or a trough of the signal."""
+
     time: int  # microseconds
     value: int
     is_peak: bool
 
 
 class TurnFinder:
-    """A turn is a rise and a fall of at least `swing`, or the reverse.
+    """Finds turning points: a rise and a fall of at least `swing`, or the reverse.
 
-    It is timed halfway between its two flanks, which are steep; its flat top would be all noise.
+    Each is timed halfway between its two flanks, which are steep; its flat top would be all noise.
     """
 
     def __init__(self, swing: int) -> None:
         self._swing = swing
         self._since_turn: deque[tuple[int, int]] = deque()  # (time, value)
         self._extremes: dict[int, int] = {}  # direction (1 up, -1 down) -> direction × value
-        self._turns: deque[Turn] = deque(maxlen=3)
+        self._turns: deque[TurningPoint] = deque(maxlen=3)
 
-    def step(self, time: int, value: int) -> tuple[Turn, Turn, Turn] | None:
-        """The last three turns, if this sample completes one and they make a plausible cycle."""
+    def step(self, time: int, value: int) -> tuple[TurningPoint, TurningPoint, TurningPoint] | None:
+        """Return the last three turning points, if this sample completes a plausible cycle."""
         if not self._since_turn:
             self._extremes = {1: value, -1: -value}
         self._since_turn.append((time, value))
@@ -50,14 +52,16 @@ class TurnFinder:
             if (value < level) != (next_value < level)
         ]
         if len(flanks) >= 2:
-            self._turns.append(Turn(sum(flanks[-2:]) // 2, direction * extreme, direction > 0))
+            self._turns.append(
+                TurningPoint(sum(flanks[-2:]) // 2, direction * extreme, direction > 0)
+            )
         else:  # it began from rest
             self._turns.clear()
         while len(self._since_turn) > 1 and direction * self._since_turn[0][1] < extreme:
             self._since_turn.popleft()
         self._extremes = {-direction: -direction * self._since_turn[-1][1]}
 
-    def _cycle(self) -> tuple[Turn, Turn, Turn] | None:
+    def _cycle(self) -> tuple[TurningPoint, TurningPoint, TurningPoint] | None:
         if len(self._turns) < 3:
             return None
         first, middle, last = self._turns

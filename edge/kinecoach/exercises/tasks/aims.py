@@ -45,7 +45,7 @@ class AimEvent(NamedTuple):
 
 @dataclass
 class _Visit:
-    """Of a hand to a zone, or of the body to a pose."""
+    """A hand's stay in a zone, or the body's in a pose."""
 
     since: float
     seen_at: float
@@ -54,7 +54,7 @@ class _Visit:
 
 
 def hand_of(frame: Frame, side: str) -> Array | None:
-    """The wrist stands in for a hand that is not tracked."""
+    """Return where a hand is (3,), or else its wrist; None if neither is tracked."""
     return next((frame.joints[joint] for joint in _HANDS[side] if frame.confidence[joint]), None)
 
 
@@ -70,7 +70,7 @@ class Aims:
         self._visits: dict[tuple[str, str], _Visit] = {}  # by hand and zone, or "pose" and its name
 
     def step(self, frame: Frame, poses: set[str]) -> list[AimEvent]:
-        """`poses` are those that the learner is in, or has just been."""
+        """Return what a frame does to the aims. The learner is in `poses`, or has just been."""
         self._visit(frame, poses)
         outcomes = []
         while True:

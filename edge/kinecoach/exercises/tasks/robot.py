@@ -64,7 +64,7 @@ class Robot:
         return name is None or self._said.get(name, (False, 0))[0]
 
     def is_active(self, danger: Danger) -> bool:
-        """Unless the robot has just said otherwise, it is moving."""
+        """Say whether a danger holds now. Unless the robot has just said otherwise, it does."""
         is_moving, at = self._said.get(danger.signal or "", (True, 0.0))
         return is_moving or self._now - at > self._stale_after
 

@@ -81,7 +81,7 @@ class Task(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
     @property
     def signals(self) -> list[str]:
-        """All that a robot can say; a zone that it moves comes as three."""
+        """The names of all that a robot can say. A zone that it moves comes as three."""
         named = [one.signal for one in self.steps] + [one.signal for one in self.dangers]
         switches = list(filter(None, named))
         moved = [f"{zone}.{axis}" for zone in self.zones for axis in "xyz"]

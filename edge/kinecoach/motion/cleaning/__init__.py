@@ -22,10 +22,10 @@ class _Stage(Protocol):
 
 
 class Cleaner:
-    """Every frame that goes in comes out once, in order, with its time unchanged."""
+    """Runs all the stages. Every frame comes out once, in order, with its time unchanged."""
 
     def __init__(self, is_prompt: bool = False) -> None:
-        """A prompt one does not hold the first seconds back until it knows which way they face."""
+        """With `is_prompt`, the first seconds do not wait until it is clear which way they face."""
         self._stages: list[_Stage] = [
             FlipRepair(is_prompt),
             SwapRepair(),
@@ -35,13 +35,14 @@ class Cleaner:
         ]
 
     def step(self, frame: Frame) -> list[Frame]:
+        """Take the next frame, and return those that are now clean, which may be none."""
         frames = [frame]
         for stage in self._stages:
             frames = [done for frame in frames for done in stage.step(frame)]
         return frames
 
     def finish(self) -> list[Frame]:
-        """The frames still held back."""
+        """Return the frames that are still held back."""
         frames: list[Frame] = []
         for stage in self._stages:
             frames = [done for frame in frames for done in stage.step(frame)] + stage.finish()
@@ -49,6 +50,7 @@ class Cleaner:
 
 
 def cleaned(recording: Recording) -> Recording:
+    """Return a recording with its tracker's errors repaired, as they would be in a live session."""
     cleaner = Cleaner()
     frames = [done for frame in recording for done in cleaner.step(frame)]
     clean = Recording.from_frames(frames + cleaner.finish(), recording.tracker)

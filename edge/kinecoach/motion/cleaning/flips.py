@@ -25,6 +25,8 @@ _Flat = tuple[float, float]  # x and z
 
 
 class FlipRepair:
+    """Turns a skeleton back round where the tracker has fitted it facing backwards."""
+
     def __init__(self, is_prompt: bool = False) -> None:
         self._is_prompt = is_prompt
         self._left: _Flat = (1.0, 0.0)  # the person's left, as far as we believe
@@ -37,6 +39,7 @@ class FlipRepair:
         self._waiting: list[tuple[Frame, bool]] = []  # with whether the frame is flipped
 
     def step(self, frame: Frame) -> list[Frame]:
+        """Take the next frame, and return those for which it is settled which way they face."""
         points = frame.joints.take(_WATCHED, axis=0).tolist()
         hips, shoulders = _line(*points[0:2]), _line(*points[2:4])
         left = hips or shoulders
@@ -69,6 +72,7 @@ class FlipRepair:
         return released
 
     def finish(self) -> list[Frame]:
+        """Return the frames that wait, as the vote now stands."""
         waiting, self._waiting, self._settled = self._waiting, [], True
         return [_turned(frame) if flipped else frame for frame, flipped in waiting]
 

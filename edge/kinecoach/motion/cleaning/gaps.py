@@ -20,6 +20,7 @@ class GapBridge:
         self._steady_pattern = b""  # which joints the last frame had, if nothing is waiting
 
     def step(self, frame: Frame) -> list[Frame]:
+        """Take the next frame, and return those that wait for no joint any longer."""
         seen = frame.confidence > 0
         pattern = seen.tobytes()
         if pattern == self._steady_pattern or not self._recent:
@@ -39,6 +40,7 @@ class GapBridge:
         return done
 
     def finish(self) -> list[Frame]:
+        """Return the frames that wait, with their gaps left open."""
         waiting, self._recent, self._steady_pattern = self._recent[1:], [], b""
         return waiting
 

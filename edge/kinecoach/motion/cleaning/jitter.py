@@ -8,12 +8,15 @@ from kinecoach.motion.skeleton import JOINT_COUNT
 
 
 class JitterFilter:
+    """Draws each joint toward the line between its places in the frames before and after."""
+
     def __init__(self) -> None:
         self._before: Frame | None = None  # already smoothed
         self._current: Frame | None = None
         self._speeds_squared = np.zeros(JOINT_COUNT)
 
     def step(self, frame: Frame) -> list[Frame]:
+        """Take the next frame, and return the one before it, smoothed."""
         before, current, self._current = self._before, self._current, frame
         if current is None:
             return []
@@ -23,6 +26,7 @@ class JitterFilter:
         return [current]
 
     def finish(self) -> list[Frame]:
+        """Return the last frame, which has no successor to be smoothed by."""
         current, self._before, self._current = self._current, None, None
         return [] if current is None else [current]
 

@@ -16,6 +16,7 @@ class LeapGate:
         self._speeds = np.full(JOINT_COUNT, LEAPS.first_speed)
 
     def step(self, frame: Frame) -> list[Frame]:
+        """Return the same frame at once, without the joints that have leapt."""
         moved = frame.joints - self._places
         distances = np.sqrt(np.vecdot(moved, moved))
         elapsed = frame.time - self._believed_at
@@ -35,4 +36,5 @@ class LeapGate:
         return [frame]
 
     def finish(self) -> list[Frame]:
+        """Return nothing, since this stage holds no frame back."""
         return []

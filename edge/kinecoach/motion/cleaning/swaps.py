@@ -62,6 +62,7 @@ class SwapRepair:
         )
 
     def step(self, frame: Frame) -> list[Frame]:
+        """Return the same frame at once, with any swapped limbs put back."""
         for pair in self._pairs:
             if pair.is_swapped(frame):
                 joints, confidence = frame.joints.copy(), frame.confidence.copy()
@@ -71,4 +72,5 @@ class SwapRepair:
         return [frame]
 
     def finish(self) -> list[Frame]:
+        """Return nothing, since this stage holds no frame back."""
         return []

@@ -16,7 +16,7 @@ _Angles = dict[str, Array]
 
 
 class Repetition(NamedTuple):
-    """The truth about one exercise, in seconds."""
+    """When a simulated exercise's pose was truly reached and left, in seconds."""
 
     pose: str
     reached: float
@@ -42,9 +42,11 @@ class SimulatedLearner:
 
     @property
     def seconds(self) -> float:
+        """The length of what has been done so far."""
         return sum(map(len, self._clips)) / self.rate
 
     def stand(self, seconds: float) -> Self:
+        """Stand on the spot, with a slight sway."""
         times = self._times(seconds)
         sway = 1.5 * np.sin(times * 1.3) * self._fade(times)
         return self._perform({"trunk_flexion": sway}, np.ones_like(times))
@@ -96,9 +98,11 @@ class SimulatedLearner:
         return self
 
     def walk(self, seconds: float, *, period: float = 1.1, speed: float = 1.2) -> Self:
+        """Walk with `period` seconds a stride, at `speed` m/s."""
         return self.run(seconds, period=period, gait="walking", speed=speed)
 
     def record(self) -> Recording:
+        """Return all that has been done, as a sensor with this noise and these dropouts sees it."""
         random = np.random.default_rng(self.seed)
         joints = np.concatenate(self._clips) @ about("y", self.facing).T
         joints += random.normal(0, self.noise, joints.shape)

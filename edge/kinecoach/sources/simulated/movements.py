@@ -7,6 +7,7 @@ from kinecoach.motion.skeleton import Array
 
 
 def both_sides(**angles: float) -> dict[str, float]:
+    """Give each angle, in degrees, to the left side and to the right."""
     return {f"{side}_{name}": degrees for side in SIDES for name, degrees in angles.items()}
 
 
@@ -50,13 +51,13 @@ GAITS = {"running": _RUN, "walking": _WALK}
 
 
 def ease(share: Array) -> Array:
-    """The minimum-jerk way from 0 to 1, which is close to how people move between postures."""
+    """Go from 0 to 1 with minimum jerk, which is close to how people move between postures."""
     share = np.clip(share, 0, 1)
     return share**3 * (10 - 15 * share + 6 * share**2)
 
 
 def gait_angles(gait: str, strides: Array) -> dict[str, Array]:
-    """The angles after so many strides: a smooth periodic curve through the stride's points."""
+    """Return the angles after so many strides, on a smooth periodic curve through GAITS' points."""
     angles = {}
     for name, points in GAITS[gait].items():
         harmonics = np.fft.rfft(points)[:4] / len(points) * (1, 2, 2, 2)

@@ -5,7 +5,7 @@ from kinecoach.sources.simulated import SimulatedLearner
 
 
 def teacher_of_poses() -> tuple[Recording, list[tuple[str, float]]]:
-    """One demonstration, with each pose's name and time."""
+    """Record a squat and arms out, and return that with each pose's name and time."""
     teacher = SimulatedLearner(height=1.84, seed=1).stand(1)
     teacher.exercise("squat").stand(1).exercise("arms_out").stand(1)
     return teacher.record(), [
@@ -14,11 +14,12 @@ def teacher_of_poses() -> tuple[Recording, list[tuple[str, float]]]:
 
 
 def teacher_of_running() -> Recording:
+    """Record ten seconds of faultless running."""
     return SimulatedLearner(height=1.84, seed=1).run(10).record()
 
 
 def learner_with_mistakes() -> Recording:
-    """Holds an arm too low and mends it, squats, then runs with a stiff knee and mends that."""
+    """Record a learner who squats, holds an arm too low, runs with a stiff knee, and mends both."""
     learner = SimulatedLearner(height=1.58, facing=25, noise=0.006, dropouts=0.01, seed=2).stand(1)
     learner.exercise("squat").stand(0.3)
     for too_low in (-28, -30, -4, 0):
@@ -29,7 +30,7 @@ def learner_with_mistakes() -> Recording:
 
 
 def tiring_learner() -> Recording:
-    """Squats less and less deeply."""
+    """Record a learner who squats less and less deeply."""
     learner = SimulatedLearner(height=1.8, facing=-40, seed=3).stand(1)
     for count in range(18):
         learner.exercise("squat", depth=1 - 0.018 * count).stand(0.6)
@@ -37,11 +38,12 @@ def tiring_learner() -> Recording:
 
 
 def runner() -> Recording:
+    """Record 75 seconds of steady running, seen from the side."""
     return SimulatedLearner(height=1.66, facing=90, seed=4).run(75, period=0.72).record()
 
 
 def worker() -> Recording:
-    """Does the built-in task well."""
+    """Record a learner who does the built-in task well."""
     learner = SimulatedLearner(seed=5).stand(1.5).exercise("left to the arm", move=0.6).stand(2.5)
     for reach in ("right to the lid", "right to the box"):
         learner.exercise(reach, move=0.6, hold=0.8)

@@ -22,8 +22,8 @@ from kinecoach_train.keypose.labels import fullest_time
 from kinecoach_train.labelling.changes import entries_in, unlabelled
 
 
-class Workbench:
-    """Holds no marks of its own, since others may edit the table while it runs."""
+class Labeller:
+    """Serves recordings and their marks. It keeps no marks, since others may edit the table."""
 
     def __init__(self, data: Path, table: Path, kind: MarkKind, lesson: Lesson | None) -> None:
         """`data` is a folder of recordings, or one recording."""
@@ -57,7 +57,7 @@ class Workbench:
         return entries_in(self.table).get(name, unlabelled(name))
 
     def proposals(self, name: str) -> list[Mark]:
-        """Attempts at the lesson's poses; or at those marked so far; or at what stands out."""
+        """Propose attempts at the lesson's poses, else at those marked, else at what stands out."""
         recording = self.recording(name)
         try:
             if self._lesson:

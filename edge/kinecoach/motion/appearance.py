@@ -60,7 +60,7 @@ def appearance_of(joints: Array, colours: Array | None) -> Appearance:
     return Appearance(np.linalg.norm(joints[_BONES[:, 0]] - joints[_BONES[:, 1]], axis=1), colours)
 
 
-class Likeness:
+class UsualAppearance:
     """The medians of one person's appearance and place, over their last minute in view."""
 
     def __init__(self) -> None:
@@ -79,14 +79,14 @@ class Likeness:
     @property
     def appearance(self) -> Appearance:
         """How they usually look."""
-        return self._usual()[0]
+        return self._median_values()[0]
 
     @property
     def place(self) -> Array:
         """Where they usually are, (3,) in metres."""
-        return self._usual()[1]
+        return self._median_values()[1]
 
-    def _usual(self) -> tuple[Appearance, Array]:
+    def _median_values(self) -> tuple[Appearance, Array]:
         if self._medians is None:
             colours = [one.colours for one, _ in self._samples if one.colours is not None]
             bones = _median([one.bones for one, _ in self._samples])
