@@ -2,6 +2,7 @@
 
 import warnings
 from collections import deque
+from dataclasses import dataclass
 from math import inf, nan
 from typing import NamedTuple
 
@@ -22,9 +23,19 @@ _BONES = np.array(
         )
     ]
 )
-_CHANNEL_WEIGHTS = np.array([0.5, 1.0, 1.0])  # lightness changes with where somebody stands
-_SAMPLE_EVERY = 0.25  # seconds
-_SAMPLES = 240
+
+
+@dataclass(frozen=True)
+class AppearanceSettings:
+    """How appearances are compared and remembered."""
+
+    lightness: float = 0.5  # its weight in a colour, since it changes with where somebody stands
+    sample_every: float = 0.25  # seconds
+    samples: int = 240  # the latest ones, of which the medians are taken
+
+
+APPEARANCE = AppearanceSettings()
+_CHANNEL_WEIGHTS = np.array([APPEARANCE.lightness, 1.0, 1.0])
 
 
 class Appearance(NamedTuple):
@@ -65,14 +76,15 @@ class UsualAppearance:
 
     def __init__(self) -> None:
         self.seconds = 0.0  # for how long they have been in view, in all
-        self._samples: deque[tuple[Appearance, Array]] = deque(maxlen=_SAMPLES)
+        self._samples: deque[tuple[Appearance, Array]] = deque(maxlen=APPEARANCE.samples)
         self._medians: tuple[Appearance, Array] | None = None
         self._sampled_at = -inf
 
     def add(self, time: float, appearance: Appearance, place: Array) -> None:
         """Take note of the person, who is at `place` (3,)."""
-        if (elapsed := time - self._sampled_at) >= _SAMPLE_EVERY:
-            self.seconds += elapsed if elapsed < 2 * _SAMPLE_EVERY else _SAMPLE_EVERY
+        every = APPEARANCE.sample_every
+        if (elapsed := time - self._sampled_at) >= every:
+            self.seconds += elapsed if elapsed < 2 * every else every
             self._samples.append((appearance, place))
             self._sampled_at, self._medians = time, None
 
