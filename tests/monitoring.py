@@ -8,6 +8,8 @@ from html import unescape
 from http.client import HTTPConnection
 from urllib.parse import urlencode
 
+import msgspec
+
 from harness.processes import eventually
 from kinecoach.cli import wiring
 from kinecoach.device.session import Outputs
@@ -15,11 +17,13 @@ from kinecoach.device.station import Station
 from kinecoach.device.stopping import Flag
 from kinecoach.events import Summary
 from kinecoach.link.client import Connection
-from kinecoach.link.messages import Start
+from kinecoach.link.messages import Opening, Start
 from kinecoach.settings import DeviceSettings, MonitorSettings, Settings
 from kinecoach.sources.replay import Replay
 from kinecoach.sources.simulated import SimulatedLearner
 from kinecoach_monitor.service import monitoring
+from kinecoach_monitor.store.database import opened
+from kinecoach_monitor.store.intake import Envelope, Intake, Numbered
 
 RUN = SimulatedLearner().run(3).record()
 
@@ -148,3 +152,37 @@ def files_with(text, *places):
     files = [one for place in places for one in place.parent.rglob("*") if one.is_file()]
     ours = [one for one in files if any(str(one).startswith(str(place)) for place in places)]
     return [one.name for one in ours if text.encode() in one.read_bytes()]
+
+
+def alternating(right=65, rounds=2):
+    """Knee lifts on alternate sides: the left knee bends to 90°, and the right to `right`."""
+    other = {"left_hip_flexion": -85, "left_knee_flexion": -86}
+    other |= {"right_hip_flexion": right - 5, "right_knee_flexion": right - 4}
+    learner = SimulatedLearner().stand(1)
+    for faults in ({}, other) * rounds:
+        learner.exercise("knee_lift", faults=faults).stand(1)
+    return learner.record()
+
+
+def table_rows(page, kind):
+    """The text in each cell of the first table of this class, without its headings."""
+    table = re.search(rf'<table class="{kind}">(.*?)</table>', page, re.S)[1]
+    return [
+        [" ".join(re.sub("<.*?>", " ", cell).split()) for cell in re.split("<td.*?>", row)[1:]]
+        for row in table.split("<tr")
+        if "<td" in row
+    ]
+
+
+def figures(texts):
+    return [int(one.replace("−", "-")) for one in re.findall(r"−?\d+", " ".join(texts))]
+
+
+def store_session(database, events, learner="Anna", days_ago=0.0):
+    """Put a session into a database, as if a device had sent it."""
+    bodies = [msgspec.json.encode(one) for one in events]
+    items = [Numbered(msgspec.json.decode(body, type=Envelope), body.decode()) for body in bodies]
+    name = json.loads(bodies[0])["session"]
+    opening = Opening(session=name, title="x", learner=learner, age=days_ago * 86_400)
+    with opened(str(database)) as store, store.writing() as db:
+        Intake(db, [("gym", item) for item in (opening, *items)])

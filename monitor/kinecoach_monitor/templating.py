@@ -5,7 +5,13 @@ from datetime import datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from kinecoach.coaching.ranges import paired, span
 from kinecoach.pictures.svg import overlay_svg
+
+
+def degrees(value: float | None) -> str:
+    """Write whole degrees with a true minus sign, or a dash for a figure that is not known."""
+    return "–" if value is None else f"{value:z.0f}°".replace("-", "−")
 
 
 def _as_image(svg: str) -> str:
@@ -30,5 +36,8 @@ TEMPLATES.filters |= {
     "moment": lambda at: f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}" if at else "never",
     "words": lambda name: name.replace("_", " "),
     "whole": lambda number: "–" if number is None else f"{number:.0f}",
-    "signed": lambda number: f"{number:+.0f}".replace("-", "−"),
+    "signed": lambda number: f"{number:+z.0f}".replace("-", "−"),
+    "degrees": degrees,
+    "paired": paired,
+    "span": span,
 }

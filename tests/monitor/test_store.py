@@ -118,8 +118,9 @@ def test_progress_in_degrees_with_a_change_of_lesson(database):
             ),
         )
     with database.reading() as db:
-        weeks = progress.by_week(progress.by_movement(history.find(db, Search("Anna")))["squat"])
-    assert [week.angles["left_knee_flexion"] for week in weeks] == pytest.approx(
+        (series,) = progress.by_movement(history.find(db, Search("Anna")))
+    weeks = series.weeks
+    assert [week.angles["left_knee_flexion"].peak for week in weeks] == pytest.approx(
         [100, 81, 62], abs=3
     )
     assert [week.is_new_lesson for week in weeks] == [True, False, False]

@@ -120,7 +120,9 @@ CHECKPOINT = matching(rb'.{8}\{"__metadata__":\{"(run|done)":')
 ONNX_MODEL = matching(rb"\x08.*kinecoach\.version")
 TRACKER_NOTICE = matching(rb"These networks are BlazePose")
 REPORT = matching(rb"\s*<!doctype html>.{,400}: report</title>")
-REPORT_TABLE = matching(rb"session,time,(pose,side|rhythm,period|trunk_flexion),")
+REPORT_TABLE = matching(
+    rb"session,(time,(pose,side|rhythm,period|trunk_flexion)|pose,angle,attempts),"
+)
 SKELETON_CSV = matching(rb"time,")
 OPENSIM_EXPORT = matching(
     rb"PathFileType\t4\t\(X/Y/Z\)\tkinecoach\.trc\n"

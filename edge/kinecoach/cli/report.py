@@ -1,3 +1,5 @@
+"""The `report` command."""
+
 from pathlib import Path
 
 import click
@@ -17,7 +19,7 @@ from kinecoach.motion.cleaning import cleaned
 @options.prescription
 @options.language
 @options.files
-@options.output("The page to write; three CSV tables go beside it.")
+@options.output("The page to write; four CSV tables go beside it.")
 def command(
     lesson_name: str,
     takes: tuple[Path, ...],

@@ -1,16 +1,18 @@
 """Events as lines for a person to read."""
 
 from kinecoach.coaching.prescribed import counted, limit_review, prescription_in_words
+from kinecoach.coaching.ranges import ranges_in_words, sides_of
 from kinecoach.events import Attempt, Cycle, Deviation, Event, Feedback, Step, Summary, Tracking
 
 
 def describe(event: Event) -> str:
+    """Return an event as one or more lines, the first of which starts with its time."""
     text = "\n".join(printable(line) for line in _lines(event))
     return f"{event.t:7.2f} s  " + text.replace("\n", "\n" + " " * 13)
 
 
 def printable(text: str) -> str:
-    """Names come from files and messages, and must not steer a terminal."""
+    """Replace what cannot be printed, so that no name from outside can steer a terminal."""
     return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
@@ -44,6 +46,8 @@ def _summary(event: Summary) -> list[str]:
     for name, pose in event.poses.items():
         score = f", mean score {pose.mean_score:.0f}" if pose.mean_score is not None else ""
         lines.append(f"{name}: {pose.attempts} attempt{'s' * (pose.attempts != 1)}{score}")
+        lines += [f"  {line}" for line in ranges_in_words(pose)]
+        lines += [f"  range of {sides}" for sides in sides_of(event.poses, name)]
     for name, rhythm in event.rhythms.items():
         lines.append(
             f"{name}: {rhythm.cycles} cycles of {rhythm.period:.3f} ± {rhythm.period_sd:.3f} s, "

@@ -26,6 +26,7 @@ def prescription_in_words(summary: Summary) -> str:
     except (msgspec.ValidationError, InputError):  # as from a device of a later version
         return msgspec.json.encode(summary.prescription).decode()
     parts = [_limit(name, limit.min, limit.max) for name, limit in given.limits.items()]
+    parts += [f"{name.replace('_', ' ')} goal from {aim:g}°" for name, aim in given.goals.items()]
     parts += [f"{given.side} side"] * bool(given.side)
     parts += [counted(given.sets, "set")] if given.sets else []
     parts += [counted(given.repetitions, "repetition")] if given.repetitions else []

@@ -42,7 +42,7 @@ class RangeSummary(Struct, kw_only=True):
     typical: AngleRange  # medians
     best_peak: float
     best_range: float
-    teacher: AngleRange
+    teacher: AngleRange | None  # None only if a session was cut off before this side moved
 
 
 class PoseSummary(Review, kw_only=True):

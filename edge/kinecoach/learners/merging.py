@@ -20,6 +20,8 @@ def merged(first: Prescription | None, second: Prescription | None) -> Prescript
         side=first.side or second.side,
         sets=first.sets or second.sets,
         repetitions=first.repetitions or second.repetitions,
+        # Where two names cover one angle, the later holds.
+        goals={n: aim for n, aim in second.goals.items() if n not in first.goals} | first.goals,
     )
     for name, limit in second.limits.items():
         for end, tighter in (("max", min), ("min", max)):

@@ -9,6 +9,7 @@ from starlette.routing import Route
 from kinecoach.coaching.lines import printable
 from kinecoach.errors import InputError
 from kinecoach.learners.names import name_key, tidy
+from kinecoach.motion.angles import ANGLE_NAMES
 from kinecoach_monitor.pages.common import (
     action,
     csv_file,
@@ -18,9 +19,10 @@ from kinecoach_monitor.pages.common import (
     services_of,
     text_in,
 )
-from kinecoach_monitor.reports import progress
+from kinecoach_monitor.reports import progress, trends
 from kinecoach_monitor.store import history, learners
 from kinecoach_monitor.store.learners import Record
+from kinecoach_monitor.store.prescriptions import prescription_in, with_goals
 
 _RECENT = 5  # sessions on a learner's page
 
@@ -57,29 +59,46 @@ def _one(request: Request, name: str = "", done: str = "") -> Response:
         learner = learners.named(db, name)
     sessions = _sessions(request, name)
     movements = progress.by_movement(sessions)
+    text = (learner and learner.prescription) or ""
+    goals = _goals_to_offer(movements, text)
     return page(
         request,
         "learner.html",
         name=learner.name if learner else name,
         learner=learner,
         recent=sessions[:_RECENT],
-        weeks={movement: progress.by_week(points) for movement, points in movements.items()},
+        movements=movements,
+        goals=goals,
+        with_goals=with_goals(text, goals) if goals else "",
         done=done,
         missed=services.hub.share_roster() if done else [],
     )
 
 
-def _points(request: Request) -> dict[str, list[progress.Point]]:
+def _goals_to_offer(movements: list[progress.Series], text: str) -> dict[str, float]:
+    """The latest goals that a prescription can hold, and that this one does not hold yet."""
+    given = prescription.goals if (prescription := prescription_in(text)) else {}
+    return {
+        angle: aim
+        for angle, aim in progress.last_goals(movements).items()
+        if angle in ANGLE_NAMES and abs(aim) <= 180 and given.get(angle) != aim
+    }
+
+
+def _movements(request: Request) -> list[progress.Series]:
     return progress.by_movement(_sessions(request, _name_in(request)))
 
 
 def _chart(request: Request) -> Response:
-    points = _points(request).get(request.query_params.get("movement", ""))
-    return picture(progress.chart(found(points, "movement")))
+    """Movements of one name are told apart by their `first` session."""
+    name, first = (request.query_params.get(key) for key in ("movement", "first"))
+    named = (one for one in reversed(_movements(request)) if one.name == name)
+    series = next((one for one in named if first in (None, one.points[0].session)), None)
+    return picture(trends.chart(found(series, "movement").points))
 
 
 def _table(request: Request) -> Response:
-    return csv_file("progress.csv", progress.rows(_points(request)))
+    return csv_file("progress.csv", progress.rows(_movements(request)))
 
 
 def _prescribe(request: Request, form: FormData) -> Response:

@@ -15,7 +15,13 @@ from kinecoach.formats import read_recording
 from kinecoach.lesson.checks import problems_of
 from kinecoach.lesson.editing import with_plan
 from kinecoach.lesson.file import lesson_in
-from kinecoach.lesson.overview import captions_of, figures_of, routine_of, workplace_of
+from kinecoach.lesson.overview import (
+    captions_of,
+    figures_of,
+    routine_of,
+    watched_in_words,
+    workplace_of,
+)
 from kinecoach.lesson.plan import Plan
 from kinecoach.lesson.poses import lesson_of_poses, mark_in, propose_poses
 from kinecoach.lesson.rhythms import lesson_of_rhythm
@@ -67,6 +73,7 @@ def _one(request: Request, sent_to: str | None = None) -> Response:
         figures=figures_of(lesson),
         captions=captions_of(lesson),
         routine=routine_of(lesson),
+        watched=watched_in_words(lesson),
         workplace=lesson.task and workplace_svg(*workplace_of(lesson)),
         problems=problems_of(lesson),
         plan=plan_as_text(lesson.plan),

@@ -1,5 +1,6 @@
 """The history, and one session's report."""
 
+from collections.abc import Callable
 from datetime import UTC, date, datetime
 
 from sqlalchemy import Connection
@@ -121,7 +122,11 @@ def _chart(request: Request) -> Response:
 
 
 def _table(request: Request) -> Response:
-    kinds = {"attempts": tables.attempt_rows, "cycles": tables.cycle_rows}
+    kinds: dict[str, Callable[[list[Session]], tables.Rows]] = {
+        "attempts": tables.attempt_rows,
+        "cycles": tables.cycle_rows,
+        "ranges": tables.range_rows,
+    }
     kind, session = request.path_params["kind"], _loaded(request)[1]
     return csv_file(f"{session.name}.{kind}.csv", found(kinds.get(kind), "table")([session]))
 

@@ -33,7 +33,7 @@ _SIDES = {"left": (COLOURS[0], "-"), "right": (COLOURS[1], "--"), "": (COLOURS[6
 
 @contextmanager
 def drawing(svg: io.StringIO, height: float, width: float = 8.0) -> Iterator[Figure]:
-    """A figure of so many inches, which is written to `svg` when the block ends."""
+    """Yield a figure of so many inches, which is written to `svg` when the block ends."""
     with _DRAWING, matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(width, height), layout="constrained")
         yield figure
@@ -41,7 +41,7 @@ def drawing(svg: io.StringIO, height: float, width: float = 8.0) -> Iterator[Fig
 
 
 def scores(session: Session) -> str:
-    """Each repetition's score over time, with the moments of the corrections."""
+    """Draw each repetition's score over time, with the moments of the corrections."""
     series: dict[str, list[tuple[float, float]]] = {}
     for attempt in session.attempts:
         series.setdefault(attempt.pose, []).append((attempt.t, attempt.score))
@@ -61,7 +61,7 @@ def scores(session: Session) -> str:
 
 
 def cycle_curves(rhythm: RhythmSummary) -> str:
-    """The learner's mean ± SD of each angle, both sides together, over the experts' band."""
+    """Draw the learner's mean ± SD of each angle, both sides together, over the experts' band."""
     movements = list(dict.fromkeys(side_and_rest(name)[1] for name in rhythm.curves))
     movements.sort(key=lambda name: name in rhythm.curves)  # limbs first
     rows = -(-len(movements) // 2)

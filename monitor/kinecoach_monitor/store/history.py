@@ -15,6 +15,7 @@ from kinecoach.link.messages import Chunk
 from kinecoach_monitor.store.brief import Brief
 from kinecoach_monitor.store.interrupted import completed
 from kinecoach_monitor.store.schema import learners, messages, streams
+from kinecoach_monitor.store.sides import by_side
 
 _EVENT: msgspec.json.Decoder[Event] = msgspec.json.Decoder(AnyEvent)
 _BRIEF = msgspec.json.Decoder(Brief)
@@ -103,12 +104,25 @@ def bodies(db: Connection, name: str, after: int = 0) -> Iterator[str]:
 
 
 def events(db: Connection, session: str, after: int = 0) -> list[Event]:
-    """Return a session's events beyond the seq `after`, with an interrupted summary completed."""
+    """Return a session's events beyond the seq `after`, with the summary mended if need be."""
     found = [event for body in bodies(db, session, after) if (event := event_in(body))]
     return [
-        completed(one, found) if isinstance(one, Summary) and one.interrupted else one
+        mended(one, found) if isinstance(one, Summary) and needs_mending(one) else one
         for one in found
     ]
+
+
+def needs_mending(summary: Summary) -> bool:
+    """Say whether a summary was cut off, or may be one in which 0.1.0 mixed up the sides."""
+    return summary.interrupted or (summary.angle_version == 1 and bool(summary.poses))
+
+
+def mended(summary: Summary, found: list[Event]) -> Summary:
+    """Return such a summary as the session's events show that it should be."""
+    with suppress(OverflowError):  # no device sends such numbers, but any client can
+        summary = completed(summary, found) if summary.interrupted else summary
+        summary = by_side(summary, found)
+    return summary
 
 
 def events_as_json(db: Connection, session: Stream) -> list[str]:

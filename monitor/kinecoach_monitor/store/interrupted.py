@@ -1,30 +1,24 @@
 """Completing the summary of a session that a crash cut off.
 
-Such a summary is the device's last checkpoint, so events can be newer. Counts, scores and angles
-are taken from the events. What only the device could know, such as curves, stays as it was.
+Such a summary is the device's last checkpoint, so events can be newer. Counts, scores, angles
+and ranges are taken from the events. What only the device knew, such as curves, stays as it was.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from statistics import fmean, pstdev
+from statistics import fmean, median, pstdev
 from typing import Any
 
 from msgspec.structs import replace
 
 from kinecoach.events import Attempt, Cycle, Event, Feedback, Step, Summary
 from kinecoach.events.gait import AngleMeasures, RhythmSummary
-from kinecoach.events.summary import LimitSummary, PoseSummary
+from kinecoach.events.summary import AngleRange, LimitSummary, PoseSummary, RangeSummary
+from kinecoach.motion.skeleton import other_side
 
 
 def completed(summary: Summary, events: list[Event]) -> Summary:
     """Return the summary, brought up to the session's events wherever they hold more."""
-    try:
-        return _completed(summary, events)
-    except OverflowError:  # no device sends such numbers, but any client can
-        return summary
-
-
-def _completed(summary: Summary, events: list[Event]) -> Summary:
     attempts: defaultdict[str, list[Attempt]] = defaultdict(list)
     cycles: defaultdict[str, list[Cycle]] = defaultdict(list)
     for event in events:
@@ -68,8 +62,33 @@ def _limit(angle: str, limit: LimitSummary, warnings: list[Feedback]) -> LimitSu
 def _pose(pose: PoseSummary, attempts: list[Attempt]) -> PoseSummary:
     if len(attempts) <= pose.attempts:
         return pose
-    angles = _means([one.angles for one in attempts], 1)
-    return replace(pose, attempts=len(attempts), angles=angles, **_scores(attempts))
+    worked = [{a: one.angles[a] for a in one.ranges if a in one.angles} for one in attempts]
+    working = dict.fromkeys(angle for one in attempts for angle in one.ranges)
+    return replace(
+        pose,
+        attempts=len(attempts),
+        # On alternate sides, an angle is given for the attempts in which it did the work.
+        angles=_means([one.angles for one in attempts], 1) | _means([*worked], 1),
+        moving=list(dict.fromkeys([*working, *pose.moving])),
+        ranges={angle: _range(angle, pose, attempts) for angle in working},
+        goals=pose.goals
+        | {angle: aim for one in attempts[pose.attempts :] for angle, aim in one.goal.items()},
+        **_scores(attempts),
+    )
+
+
+def _range(angle: str, pose: PoseSummary, attempts: list[Attempt]) -> RangeSummary:
+    each = [one.ranges[angle] for one in attempts if angle in one.ranges]
+    starts, peaks, sizes = zip(*((one.start, one.peak, one.range) for one in each), strict=True)
+    typical = AngleRange(*(round(median(own), 1) for own in (starts, peaks, sizes)))
+    known = pose.ranges.get(angle) or pose.ranges.get(other_side(angle))
+    return RangeSummary(
+        attempts=len(each),
+        typical=typical,
+        best_peak=max(peaks) if typical.peak > typical.start else min(peaks),
+        best_range=max(sizes),
+        teacher=known.teacher if known else None,
+    )
 
 
 def _rhythm(rhythm: RhythmSummary | None, cycles: list[Cycle]) -> RhythmSummary:

@@ -1,10 +1,14 @@
 """Prescriptions as the monitor keeps them: the coach's own TOML text, comments and all."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache, reduce
 
 import msgspec
+from msgspec.structs import replace
 
+from kinecoach.errors import InputError
 from kinecoach.learners.merging import merged
 from kinecoach.lesson.prescription import Prescription
 from kinecoach.lesson.text import from_text
@@ -23,5 +27,22 @@ def merged_text(texts: Sequence[str]) -> str | None:
     # Cues stay on unless every one of them turned cues off.
     each = sorted(filter(None, map(prescription_in, texts)), key=lambda one: one.measure_only)
     whole = msgspec.toml.encode(reduce(merged, each, None)).decode()
-    quoted = ["".join(f"#   {line}\n" for line in text.splitlines()) for text in texts]
-    return f"{whole}\n# This was merged, with the stricter limits, from\n" + "# and\n".join(quoted)
+    quoted = "# and\n".join(map(_quoted, texts))
+    return f"{whole}\n# This was merged, with the stricter limits, from\n{quoted}"
+
+
+def with_goals(text: str, goals: Mapping[str, float]) -> str:
+    """Return a prescription's text with these goals, and all else as the coach wrote it."""
+    before = prescription_in(text) or Prescription()
+    others = {name: aim for name, aim in before.goals.items() if name not in goals}
+    wanted = replace(before, goals=others | dict(goals))  # of two for one angle, the later holds
+    lines = "".join(f"goals.{name} = {aim:g}\n" for name, aim in wanted.goals.items())
+    edited = lines + re.sub(r"(?m)^goals\.\w+ *=[^#\n]*(\n|$)", "", text)
+    with suppress(InputError):
+        if prescription_in(edited) == wanted:
+            return edited
+    return f"{msgspec.toml.encode(wanted).decode()}\n# Before, this was\n{_quoted(text)}"
+
+
+def _quoted(text: str) -> str:
+    return "".join(f"#   {line}\n" for line in text.splitlines())

@@ -10,7 +10,6 @@ from kinecoach.events import Summary
 from kinecoach.learners.names import name_key
 from kinecoach_monitor.store import history
 from kinecoach_monitor.store.brief import Brief, brief_of
-from kinecoach_monitor.store.interrupted import completed
 from kinecoach_monitor.store.schema import messages, streams
 
 LOST = '{"type":"lost"'  # how the message begins that a device sends for one it no longer has
@@ -27,8 +26,8 @@ def settle(db: Connection, name: str) -> None:
     if body := name_summary(db, name):
         try:
             summary = msgspec.json.decode(body, type=Summary)
-            if summary.interrupted:
-                summary = completed(summary, history.events(db, name))
+            if history.needs_mending(summary):
+                summary = history.mended(summary, history.events(db, name))
             brief, lesson = brief_of(summary), summary.lesson
         except (msgspec.ValidationError, ArithmeticError):
             brief = _bare_brief(body)

@@ -32,6 +32,7 @@ WRITERS = {
         "out.attempts.csv",
         "out.cycles.csv",
         "out.angles.csv",
+        "out.ranges.csv",
     ],
     "train . --kind relevance --steps 10 --hold-out none -o out": ["out"],
     "export model tiny.safetensors --check-on anna.csv -o out": ["out"],
