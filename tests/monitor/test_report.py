@@ -39,7 +39,7 @@ def test_a_report_is_one_printable_page_with_tidy_tables(kinecoach, page, tmp_pa
     expect(page.locator(".practise")).to_contain_text("Raise your right arm higher")
     expect(page.locator(".session").last).to_contain_text("No attempt and no whole cycle")
     widths = page.eval_on_selector_all("img", "all => all.map((one) => one.naturalWidth)")
-    assert len(widths) == 6  # the scores, two overlays for each pose, and the curves
+    assert len(widths) == 8  # a trend and two overlays for each pose, the scores, and the curves
     assert all(widths)
     assert page.pdf().startswith(b"%PDF")
 

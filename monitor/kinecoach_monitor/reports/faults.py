@@ -87,11 +87,12 @@ def _gap(summary: Summary, attempt: Attempt, angle: str, deviation: float) -> Ga
     ends, taught = attempt.ranges.get(angle), pose.ranges.get(angle)
     value = ends.peak if ends else attempt.angles.get(angle)
     teacher = taught.teacher.peak if ends and taught and taught.teacher else None
+    bound = (limit.max if deviation > 0 else limit.min) if limit else None
     references = [
         (attempt.goal.get(angle), "the goal of"),
         (teacher, "the teacher's"),
         *((pose.teacher_angles.get(one), "the teacher's") for one in (angle, other_side(angle))),
-        (limit and (limit.max if deviation > 0 else limit.min), "the limit of"),
+        (bound, "the limit of"),
     ]
     if value is not None:
         for asked, against in references:
