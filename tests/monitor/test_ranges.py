@@ -70,6 +70,21 @@ def test_a_patients_range_is_given_though_nothing_is_counted():
     assert "right shoulder abduction: at most" in describe(events[-1])
 
 
+def test_a_side_too_weak_to_be_counted_has_its_range_too():
+    events = Coach(pose_lesson("knee_lift", either_side=True), "a").replay(alternating(right=14))
+    page = report_page("x", [Session("a", events)])
+    knees = {row[0]: figures(row[1:]) for row in table_rows(page, "ranges")}
+    assert knees["left knee flexion"][:4] == pytest.approx([2, 4, 90, 86], abs=3)
+    assert knees["right knee flexion"][:4] == pytest.approx([0, 4, 14, 10], abs=3)
+    assert "(not all counted): right is 7" in page
+
+
+def test_a_single_failed_attempt_says_why():
+    take = repeating("arms_out", 1, faults={"trunk_side_bend": 25})
+    page = report_page("x", [Session("a", Coach(pose_lesson("arms_out"), "a").replay(take))])
+    assert re.fullmatch(r"trunk side bend 2\d° \(\+2\d°\)", table_rows(page, "attempts")[0][-1])
+
+
 def test_a_working_limb_that_was_never_seen_is_said_to_be():
     events = Coach(pose_lesson("squat"), "a").replay(repeating("squat", 2))
     pose = events[-1].poses["squat"]

@@ -17,10 +17,12 @@ class Sides(NamedTuple):
     movement: str  # such as knee_flexion
     left: int
     right: int
+    is_counted: bool  # on both sides
 
     def __str__(self) -> str:
         small, large = sorted((self.left, self.right))
         both = f"{self.movement.replace('_', ' ')}, left {self.left}° and right {self.right}°"
+        both += " (not all counted)" * (not self.is_counted)
         if small == large:
             return f"{both}: no difference"
         weaker, stronger = SIDES if self.left < self.right else SIDES[::-1]
@@ -52,7 +54,8 @@ def sides_of(poses: Mapping[str, PoseSummary], name: str) -> list[Sides]:
     for movement in dict.fromkeys(side_and_rest(angle)[1] for angle in ranges):
         left, right = (both.get(f"{side}_{movement}") for side in SIDES)
         if left and right and are_alike(left, right):
-            found.append(Sides(movement, span(left.typical), span(right.typical)))
+            is_counted = bool(left.attempts and right.attempts)
+            found.append(Sides(movement, span(left.typical), span(right.typical), is_counted))
     return found
 
 

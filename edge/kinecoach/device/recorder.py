@@ -32,6 +32,7 @@ class Recorder:
 
     @classmethod
     def to_file(cls, path: Path, layout: SkeletonCsv) -> Self:
+        """Return a recorder that writes a skeleton CSV file, in place of any that is there."""
         try:
             file = path.open("wb", buffering=0)
         except OSError as error:

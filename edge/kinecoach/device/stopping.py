@@ -16,6 +16,7 @@ class Flag:
         self._is_set = True
 
     def __call__(self) -> bool:
+        """Say whether the flag has been set."""
         return self._is_set
 
 

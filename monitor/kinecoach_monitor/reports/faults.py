@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kinecoach.events import Attempt, Summary
 from kinecoach.events.summary import RecurringFault
+from kinecoach.exercises.judge import PASSING
 from kinecoach.motion.skeleton import other_side
 from kinecoach_monitor.templating import degrees
 
@@ -42,11 +43,6 @@ class Fault(NamedTuple):
     gaps: dict[int, Gap]
 
     @property
-    def is_indirect(self) -> bool:
-        """This is true if a figure of it has a star, which the page must explain."""
-        return not all(gap.against for gap in self.gaps.values())
-
-    @property
     def sentences(self) -> list[str]:
         """These give the mean of each group of attempts that is against the same thing."""
         groups: defaultdict[str, dict[int, Gap]] = defaultdict(dict)
@@ -63,6 +59,19 @@ def faults_of(summary: Summary, name: str, attempts: list[Attempt]) -> list[Faul
         is_working = own and all(fault.angle in attempts[number - 1].ranges for number in gaps)
         out_of = max(own.attempts, fault.count) if own and is_working else pose.attempts
         found.append(Fault(fault.text, fault.count, out_of, gaps))
+    return found
+
+
+def gaps_by_attempt(
+    summary: Summary, attempts: list[Attempt], faults: list[Fault]
+) -> list[list[Gap]]:
+    """List each attempt's recurring faults; for one that failed without any, its worst fault."""
+    found = []
+    for number, one in enumerate(attempts, 1):
+        gaps = [fault.gaps[number] for fault in faults if number in fault.gaps]
+        if not gaps and one.score < PASSING:
+            gaps = [_gap(summary, one, worst.angle, worst.degrees) for worst in one.deviations[:1]]
+        found.append(gaps)
     return found
 
 

@@ -1,11 +1,12 @@
 """One session's events, sorted by kind."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
 from kinecoach.coaching.prescribed import LimitReview, limit_review, prescription_in_words
 from kinecoach.coaching.ranges import Sides, sides_of
 from kinecoach.events import Attempt, Cycle, Event, Feedback, Summary
-from kinecoach_monitor.reports.faults import Fault, faults_of
+from kinecoach_monitor.reports.faults import Fault, Gap, faults_of, gaps_by_attempt
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,19 @@ class Session:
     def faults(self, pose: str) -> list[Fault]:
         """Return the faults that recurred in one pose."""
         return faults_of(self.summary, pose, self.attempts_at(pose)) if self.summary else []
+
+    def gaps(self, pose: str) -> list[list[Gap]]:
+        """Return what was off in each attempt at one pose."""
+        if not self.summary:
+            return []
+        return gaps_by_attempt(self.summary, self.attempts_at(pose), self.faults(pose))
+
+    def thirds(self, movement: str) -> tuple[float, float] | None:
+        """Return a movement's mean score in the first and in the last third of its repetitions."""
+        cycles = [one.score for one in self.cycles if one.rhythm == movement]
+        scores = [one.score for one in self.attempts_at(movement)] or cycles
+        third = len(scores) // 3
+        return (fmean(scores[:third]), fmean(scores[-third:])) if third else None
 
     def sides(self, pose: str) -> list[Sides]:
         """Compare the left and the right range in one pose."""

@@ -70,7 +70,7 @@ def _pose(pose: PoseSummary, attempts: list[Attempt]) -> PoseSummary:
         # On alternate sides, an angle is given for the attempts in which it did the work.
         angles=_means([one.angles for one in attempts], 1) | _means([*worked], 1),
         moving=list(dict.fromkeys([*working, *pose.moving])),
-        ranges={angle: _range(angle, pose, attempts) for angle in working},
+        ranges=pose.ranges | {angle: _range(angle, pose, attempts) for angle in working},
         goals=pose.goals
         | {angle: aim for one in attempts[pose.attempts :] for angle, aim in one.goal.items()},
         **_scores(attempts),

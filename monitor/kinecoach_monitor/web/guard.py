@@ -35,6 +35,8 @@ class SameSiteOnly:
         self._expected = login and b"Basic " + b64encode(":".join(login).encode())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Refuse a request that may not pass, and add the policy's headers to every answer."""
+
         async def send_with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(

@@ -214,7 +214,12 @@ def _summary(record: _Record, words: Words) -> PoseSummary:
         moving=list(moving),
         best=best,
         weakest=weakest,
-        ranges={angle: own for practice in done for angle, own in practice.summary().items()},
+        # A side that moved too little to be counted has a range too.
+        ranges={
+            angle: own
+            for practice in sorted(record.sides.values(), key=lambda one: one.attempts > 0)
+            for angle, own in practice.summary().items()
+        },
         goals={angle: own for practice in done for angle, own in practice.goal.items()},
     )
 
