@@ -122,10 +122,13 @@ def test_a_faults_figures_follow_from_the_attempts_beside_it(take, given, agains
 def test_a_real_patients_report(kinecoach, data, unpacked, tmp_path):
     teacher, *patients = (
         unpacked(data / "intellirehab" / f"{name}.csv.gz")
-        for name in ("101_g4_stand_1", "201_g4_wheelchair_1", "211_g4_stand_1")
+        for name in ("101_g4_stand_1", "201_g4_wheelchair_1", "211_g4_stand_1", "215_g4_stand_1")
     )
     kinecoach("teach", teacher, "-o", lesson := tmp_path / "x.lesson")
     kinecoach("report", lesson, *patients, "-o", tmp_path / "out.html")
-    half, little = rows(tmp_path / "out.ranges.csv")
+    half, little, _ = rows(tmp_path / "out.ranges.csv")
     assert half["angle"] == little["angle"] == "right_shoulder_abduction"
     assert 5 < int(little["range"]) < 30 < int(half["range"]) < 80 < int(half["teacher_range"])
+    for section in (tmp_path / "out.html").read_text(encoding="utf-8").split("<h2>")[1::2]:
+        attempts = table_rows(section, "attempts")
+        assert [bool(row[-1]) for row in attempts] == [int(row[2]) < 75 for row in attempts]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from statistics import fmean
 from typing import NamedTuple
 
-from kinecoach.events import Attempt, Summary
+from kinecoach.events import Attempt, Deviation, Summary
 from kinecoach.events.summary import RecurringFault
 from kinecoach.exercises.judge import PASSING
 from kinecoach.motion.skeleton import other_side
@@ -70,28 +70,29 @@ def gaps_by_attempt(
     for number, one in enumerate(attempts, 1):
         gaps = [fault.gaps[number] for fault in faults if number in fault.gaps]
         if not gaps and one.score < PASSING:
-            gaps = [_gap(summary, one, worst.angle, worst.degrees) for worst in one.deviations[:1]]
+            gaps = [_gap(summary, one, worst) for worst in one.deviations[:1]]
         found.append(gaps)
     return found
 
 
 def _gaps(summary: Summary, fault: RecurringFault, attempts: list[Attempt]) -> dict[int, Gap]:
-    """Attempts list slight deviations too, so the fault is in the largest of them."""
-    listed = {
-        number: one.degrees
+    """Attempts list slight deviations too, so the fault is where they failed and it came first."""
+    listed = sorted(
+        (attempt.mistake != fault.text, attempt.score >= PASSING, place, attempt.score, number)
         for number, attempt in enumerate(attempts)
-        for one in attempt.deviations
+        for place, one in enumerate(attempt.deviations)
         if one.angle == fault.angle and (one.degrees > 0) == (fault.degrees > 0)
-    }
-    largest = sorted(listed, key=lambda n: (attempts[n].mistake != fault.text, -abs(listed[n])))
+    )
+    chosen = sorted((number, place) for _, _, place, _, number in listed[: fault.count])
     return {
-        number + 1: _gap(summary, attempts[number], fault.angle, listed[number])
-        for number in sorted(largest[: fault.count])
+        number + 1: _gap(summary, attempts[number], attempts[number].deviations[place])
+        for number, place in chosen
     }
 
 
-def _gap(summary: Summary, attempt: Attempt, angle: str, deviation: float) -> Gap:
+def _gap(summary: Summary, attempt: Attempt, off: Deviation) -> Gap:
     """An event does not say what a deviation is from, but only one thing gives that figure."""
+    angle, deviation = off.angle, off.degrees
     pose, limit = summary.poses[attempt.pose], summary.limits.get(angle)
     ends, taught = attempt.ranges.get(angle), pose.ranges.get(angle)
     value = ends.peak if ends else attempt.angles.get(angle)
