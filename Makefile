@@ -22,20 +22,24 @@ lint: .venv/dev.installed
 	touch $@
 
 # The built files that ship. DATA is the folder of public recordings; see docs/benchmarks.md.
-.PHONY: model running-lesson task-lesson
+.PHONY: model library running-lesson task-lesson
 WEIGHTS = train/kinecoach_train/keypose/default.safetensors
+LESSONS = edge/kinecoach/lesson/built_in
 DATA ?= ../shared/data
 
 model: .venv/dev.installed
 	$(BIN)/kinecoach train generated -o $(WEIGHTS)
 	$(BIN)/kinecoach export model $(WEIGHTS) -o edge/kinecoach/exercises/poses/default.onnx
 
+library: .venv/dev.installed
+	$(BIN)/python -m kinecoach_train.library $(DATA)/ui-prmd-vicon
+
 runner = $(firstword $(subst _, ,$(notdir $(1))))
 running-lesson: .venv/monitor.installed
-	$(BIN)/kinecoach teach --rhythm -o edge/kinecoach/lesson/running.lesson \
+	$(BIN)/kinecoach teach --rhythm -o $(LESSONS)/running.lesson \
 		$(foreach take,$(sort $(wildcard $(DATA)/treadmill/runner*.csv)),$(call runner,$(take))=$(take))
-	rm edge/kinecoach/lesson/running.lesson.svg
+	rm $(LESSONS)/running.lesson.svg
 
 task-lesson: .venv/monitor.installed
-	$(BIN)/kinecoach teach --task examples/lid-and-box.toml -o edge/kinecoach/lesson/lid-and-box.lesson
-	rm edge/kinecoach/lesson/lid-and-box.lesson.svg
+	$(BIN)/kinecoach teach --task examples/lid-and-box.toml -o $(LESSONS)/lid-and-box.lesson
+	rm $(LESSONS)/lid-and-box.lesson.svg

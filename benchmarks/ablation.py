@@ -8,7 +8,8 @@ import torch
 
 from benchmarks import msrc12
 from benchmarks.common import arguments
-from kinecoach.exercises.poses import attempts
+from kinecoach.exercises.poses import attempts, evidence
+from kinecoach.exercises.poses.settings import EVIDENCE
 from kinecoach_train.generated.episodes import generate_episodes
 from kinecoach_train.keypose.fitting import Schedule, fit
 from kinecoach_train.keypose.memory import ROWS
@@ -55,23 +56,14 @@ def network(data):
 def events(data):
     model, corpus = load_model("default").model, msrc12.corpus(data)
     msrc12.show("as shipped", model, corpus, EVERYONE)
-    with patch.object(attempts, "_REPEAT_ODDS", 1.0):
+    with patch.object(attempts, "EVIDENCE", replace(EVIDENCE, repeat_within=-np.inf)):
         msrc12.show("a repeat is no likelier", model, corpus, EVERYONE)
-    lessons, scores = {one: corpus.demonstrations(one) for one in msrc12.TEACHERS}, []
-    for index, pose in enumerate(corpus.poses):
-        takes = [
-            replace(
-                take,
-                labels=take.labels[:, [index]],
-                marks=[m for m in take.marks if m.pose == pose],
-            )
-            for take in corpus.takes
-        ]
-        alone = {teacher: [poses[index]] for teacher, poses in lessons.items()}
-        with patch.object(attempts, "_SEVERAL", 1):
-            trials = msrc12.run_trials(model, alone, replace(corpus, poses=[pose], takes=takes))
-        scores += [trial.events.scores()[0, 0] for trial in trials]
-    print(f"  no competition between the poses: event_f1 {np.mean(scores):.3f}")
+    for name, changes in (
+        ("the model alone", {"geometry": -99}),
+        ("geometry alone", {"model": -99}),
+    ):
+        with patch.object(evidence, "EVIDENCE", replace(EVIDENCE, **changes)):
+            msrc12.show(name, model, corpus, EVERYONE)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,15 @@
-"""Scores, named faults and proposed poses on UI-PRMD."""
+"""Named faults and proposed poses on UI-PRMD."""
 
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
-from joblib import Parallel, delayed
-from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import arguments
 from harness.sessions import coached
-from harness.ui_prmd import TAUGHT, joined_movements, lesson_from
-from kinecoach.events import Attempt, Feedback
+from harness.ui_prmd import by_movement, joined_movements, lesson_from
+from kinecoach.events import Attempt
+from kinecoach.lesson.overview import standards_of
 from kinecoach.lesson.poses import propose_poses
 from kinecoach.motion.angles import ANGLE_INDEX, SIDES, joint_angles
 from kinecoach.motion.cleaning import cleaned
@@ -30,53 +29,6 @@ TURNED = ["trunk_flexion", "trunk_side_bend"] + [
         "shoulder_abduction",
     ]
 ]
-
-
-def by_movement(data, work):
-    """`work` is given all series of one movement, as read."""
-    series = read_ui_prmd(data / "ui-prmd")
-    groups = ([one for one in series if one.marks[0].pose == name] for name in MOVEMENTS)
-    return Parallel(n_jobs=2)(map(delayed(work), groups))
-
-
-def firsts(attempts, spans):
-    """The first attempt in each repetition, or None."""
-    return [next((one for one in attempts if a <= one.t < b), None) for a, b in spans]
-
-
-def _form(series):
-    aucs, cues, minutes = [], Counter(), Counter()
-    for teacher in (one for one in series if one.correct):
-        lesson, rows = lesson_from(replace(teacher, recording=cleaned(teacher.recording))), []
-        for learner in series:
-            events = coached(lesson, learner.recording)
-            attempts = firsts([one for one in events if isinstance(one, Attempt)], learner.spans)
-            is_own = learner.person == teacher.person
-            rows += [
-                (is_own, learner.correct, one.score if one else -1)
-                for number, one in enumerate(attempts)
-                if learner is not teacher or number != TAUGHT
-            ]
-            cues[is_own, learner.correct] += sum(
-                isinstance(e, Feedback) and bool(e.angle) for e in events
-            )
-            minutes[is_own, learner.correct] += learner.recording.times[-1] / 60
-        own, correct, scores = np.array(rows).T
-        aucs.append([roc_auc_score(correct[own == flag], scores[own == flag]) for flag in (0, 1)])
-    return np.mean(aucs, axis=0), cues, minutes
-
-
-def form(data):
-    aucs, cues, minutes = zip(*by_movement(data, _form), strict=True)
-    print(
-        "Correct against incorrect, AUC: {:.3f}; against one's own {:.3f}".format(*np.mean(aucs, 0))
-    )
-    print("   ", dict(zip(MOVEMENTS, np.round(aucs, 2).tolist(), strict=True)))
-    for (is_own, correct), total in sum(minutes, Counter()).items():
-        kind = f"{'in' * (not correct)}correct repetitions, {'own' if is_own else 'other'} teacher"
-        print(
-            f"  corrections a minute to {kind}: {sum(cues, Counter())[is_own, correct] / total:.2f}"
-        )
 
 
 def turned(recording, angle, degrees, at):
@@ -114,11 +66,16 @@ def turned(recording, angle, degrees, at):
 def _named(series):
     counts, random = Counter(), np.random.default_rng(MOVEMENTS.index(series[0].marks[0].pose))
     for own in (one for one in series if one.correct):
-        lesson = lesson_from(replace(own, recording=cleaned(own.recording)))
+        lesson = lesson_from(own)
+        (standard,) = standards_of(lesson).values()
+        points = standard.reference.checkpoints.points
+        watched = {point.angle for point in points if point.role != "free"}
         for angle in TURNED:
             number, degrees = random.choice([0, 1, 3, 4, 5, 6, 7, 8, 9]), random.choice([-20, 20])
             clip = own.recording.between(*own.spans[number])
-            if faulty := turned(clip, angle, degrees, own.marks[number].time):
+            if angle in watched and (
+                faulty := turned(clip, angle, degrees, own.marks[number].time)
+            ):
                 found = [
                     d
                     for one in coached(lesson, faulty, Attempt)[:1]
@@ -144,7 +101,7 @@ def named(data):
     totals = Counter()
     for (_, outcome), count in counts.items():
         totals[outcome] += count
-    print(f"A joint turned by 20° (semi-synthetic), of {totals['all']}:")
+    print(f"A working or steady joint turned by 20° (semi-synthetic), of {totals['all']}:")
     print("   ", {outcome: round(count / totals["all"], 3) for outcome, count in totals.items()})
     print(
         "   ",
@@ -170,6 +127,6 @@ def proposed(data):
 
 
 if __name__ == "__main__":
-    folder, sections = arguments(__doc__, {f.__name__: f for f in (form, named, proposed)})
+    folder, sections = arguments(__doc__, {f.__name__: f for f in (named, proposed)})
     for section in sections:
         section(folder)

@@ -14,28 +14,28 @@ from harness.ui_prmd import lesson_from, ui_prmd
 from kinecoach.coaching.coach import Coach
 from kinecoach.events import Attempt
 from kinecoach.exercises.poses.detector import Detector
-from kinecoach.exercises.poses.excursion import Excursion
 from kinecoach.exercises.poses.features import DEMONSTRATION_TIMES, features_of
 from kinecoach.exercises.poses.model import PoseModel, shipped_model
 from kinecoach.formats import read_recording
 from kinecoach.lesson.editing import joined
+from kinecoach.lesson.file import load_lesson
 from kinecoach.lesson.poses import lesson_of_poses
 from kinecoach.motion.cleaning import cleaned
-from kinecoach.motion.directions import limb_directions
 from kinecoach.sources.simulated import SimulatedLearner
 from kinecoach.sources.simulated.movements import EXERCISES
 from kinecoach_train.datasets.ui_prmd import MOVEMENTS
 from kinecoach_train.evaluation.scoring import EventTally, Noticed
+from kinecoach_train.evaluation.scoring import noticed as noticed_at
 from kinecoach_train.keypose.paper import JOINTS, KERNEL, PrototypeAttentionNet
 from kinecoach_train.keypose.saved import load_model
 
 CMU_WALKS = ("02_01", "07_01", "07_02", "16_15", "16_21", "35_01", "35_02", "35_03")
 
 
-def sightings(detector, recording):
-    """(sighting, when it was given) over cleaned frames."""
-    found = [(one, frame.time) for frame in recording.while_seen() for one in detector.step(frame)]
-    return found + [(one, recording.times[-1]) for one in detector.finish()]
+def attempts(detector, recording):
+    """The attempts in cleaned frames, each with the time at which it was given."""
+    found = [one for f in recording.while_seen() for one in noticed_at(detector.step(f), f.time)]
+    return found + noticed_at(detector.finder.finish(), recording.times[-1])
 
 
 def onnx_event_f1(poses, students):
@@ -43,8 +43,8 @@ def onnx_event_f1(poses, students):
     detector, tally = Detector(PoseModel(shipped_model()), poses), EventTally(students.poses)
     start = 0.0
     for take in students.takes:
-        found = sightings(detector, replace(take.recording, times=take.recording.times + start))
-        tally.add(take, [Noticed(one.track, one.time - start, at - start) for one, at in found])
+        found = attempts(detector, replace(take.recording, times=take.recording.times + start))
+        tally.add(take, [Noticed(pose, time - start, at - start) for pose, time, at in found])
         start += 1000  # a gap so long that the detector starts afresh
     return tally.scores()[:, 0]
 
@@ -72,17 +72,16 @@ def b2(data):
 
 
 def noticed(data):
-    counts, delays = np.zeros((len(MOVEMENTS), 2, 3)), []
+    counts = np.zeros((len(MOVEMENTS), 2, 3))
     for teacher in (one for one in ui_prmd(data) if one.correct):
         (pose,) = lesson_from(teacher).poses
         for learner in ui_prmd(data):
             if learner.marks[0].pose == pose.name and learner.person != teacher.person:
                 detector = Detector(PoseModel(shipped_model()), [pose, pose.mirrored()])
-                found = sightings(detector, learner.recording)
-                hits = sum(any(a <= one.time < b for one, _ in found) for a, b in learner.spans)
+                found = attempts(detector, learner.recording)
+                hits = sum(any(a <= one.time < b for one in found) for a, b in learner.spans)
                 row = counts[MOVEMENTS.index(pose.name), 1 - learner.correct]
                 row += hits, len(found) - hits, len(learner.spans)
-                delays += leaving_delays(learner, found) if learner.correct else []
     shares = counts[..., 0] / counts[..., 2]
     print(
         "UI-PRMD repetitions noticed, all 7 teachers: correct {:.3f}, incorrect {:.3f}".format(
@@ -93,19 +92,15 @@ def noticed(data):
     print(
         f"  extra attempts for each repetition: {counts[..., 1].sum() / counts[..., 2].sum():.3f}"
     )
-    print(f"  median delay after 5% of the way back: {1000 * np.median(delays):.0f} ms")
 
 
-def leaving_delays(series, found):
-    """From the last frame within 5% of a repetition's own peak; the cleaner adds one frame."""
-    delays = []
-    for mark, span in zip(series.marks, series.spans, strict=True):
-        take = series.recording.between(*span)
-        own = Excursion.of(limb_directions(take.nearest(mark.time + DEMONSTRATION_TIMES)))
-        progress = own.progress(limb_directions(take.joints))
-        leaves = take.times[progress >= 0.95 * np.nanmax(progress)][-1]
-        delays += [at + 1 / 30 - leaves for one, at in found if span[0] <= one.time < span[1]]
-    return delays
+def squats(data):
+    take = read_recording(data / "azure-kinect/squats_12.csv")
+    shown = SimulatedLearner(seed=1).stand(1).exercise("squat").stand(1).record()
+    lessons = [lesson_of_poses("x", cleaned(shown), [("squat", 2.1)]), load_lesson("squat")]
+    lessons += [lesson_from(one) for one in ui_prmd(data) if one.name[:-4] == "deep_squat"]
+    counts = [len(coached(lesson, take, Attempt)) for lesson in lessons]
+    print(f"squats_12.csv by the simulated teacher, the built-in lesson and UI-PRMD's: {counts}")
 
 
 def false_attempts(data):
@@ -137,16 +132,16 @@ def delay(_):
     learner, random = SimulatedLearner(height=1.6).stand(4), np.random.default_rng(0)
     for pose in [*EXERCISES] * 25:
         learner.exercise(pose, move=random.uniform(0.5, 1.4), hold=random.uniform(0, 2)).stand(0.5)
-    coach, ends = Coach(lesson, "x"), np.array([one.left for one in learner.repetitions])
-    delays = [
-        frame.time - ends[np.abs(ends - frame.time).argmin()]
-        for frame in learner.record()
-        for event in coach.step(frame)
-        if isinstance(event, Attempt)
-    ]
+    coach, ends, holding = Coach(lesson, "x"), [], []
+    for frame in learner.record():
+        ends += [frame.time - one.end for one in coach.step(frame) if isinstance(one, Attempt)]
+        holding += [frame.time] * bool(coach.exercises[0].in_pose)
+    reached = np.array([one.reached for one in learner.repetitions])
+    reactions = np.array(holding)[np.searchsorted(holding, reached - 0.7)] - reached
     print(
-        f"Simulated learner, from the very start of leaving, cleaning included: median "
-        f"{1000 * np.median(delays):.0f} ms over {len(delays)} attempts of {len(ends)}"
+        f"Simulated learner, {len(ends)} attempts of {len(reached)}, medians: the mirror reacts "
+        f"{1000 * np.median(reactions):+.0f} ms from the pose, and the event comes "
+        f"{1000 * np.median(ends):.0f} ms after the end"
     )
 
 
@@ -175,7 +170,7 @@ def speed(_):
 
 
 if __name__ == "__main__":
-    known = {f.__name__: f for f in (b2, noticed, false_attempts, delay, speed)}
+    known = {f.__name__: f for f in (b2, noticed, squats, false_attempts, delay, speed)}
     folder, sections = arguments(__doc__, known)
     for section in sections:
         section(folder)

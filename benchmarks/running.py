@@ -54,7 +54,7 @@ def thigh_crossings(run):
 def followed(lesson, run):
     """The cycle events, and (time, phase) as the DMP had it on each frame."""
     coach, cycles, phases = Coach(lesson, "benchmark"), [], []
-    tracker = coach.rhythms.practices[lesson.name].tracker
+    tracker = coach.exercises[0].practices[lesson.name].tracker
     for frame in run:
         cycles += [event for event in coach.step(frame) if isinstance(event, Cycle)]
         if tracker.dmp:

@@ -10,6 +10,7 @@ from kinecoach.coaching.lines import printable
 from kinecoach.coaching.personal import personalised
 from kinecoach.errors import InputError
 from kinecoach.formats import ReadOptions, read_recording
+from kinecoach.lesson.built_in import CREDITS, DESCRIPTIONS
 from kinecoach.lesson.editing import joined, with_plan
 from kinecoach.lesson.file import load_lesson
 from kinecoach.lesson.plan import Plan
@@ -20,7 +21,15 @@ _LESSON = click.argument("name", metavar="LESSON")
 
 @click.group()
 def command() -> None:
-    """Inspect, edit, join and personalise lessons."""
+    """List, inspect, edit, join and personalise lessons."""
+
+
+@command.command("list")
+def list_built_in() -> None:
+    """Name the lessons that need no teaching."""
+    for name, description in DESCRIPTIONS.items():
+        click.echo(f"{name:20}{description}")
+    click.echo(f"\n{click.wrap_text(CREDITS)}")
 
 
 @command.command("show")

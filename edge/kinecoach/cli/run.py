@@ -50,7 +50,7 @@ def command(
     reading: ReadOptions,
     **chosen: str | None,
 ) -> None:
-    """Coach a learner through LESSON: a file, or the built-in `running` or `lid-and-box`."""
+    """Coach a learner through LESSON: a file, or one of those in `kinecoach lesson list`."""
     settings = options.device_settings(settings_file, **chosen)
     lesson, learners = load_lesson(lesson_name), LearnerStore(Path(settings.device.state))
     signals = lesson.task.signals if lesson.task else ()

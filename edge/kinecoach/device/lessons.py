@@ -10,7 +10,8 @@ from kinecoach.coaching.coach import Coach
 from kinecoach.errors import InputError
 from kinecoach.events import LessonId
 from kinecoach.files import replacing
-from kinecoach.lesson.file import BUILT_IN, Lesson, lesson_in, load_lesson
+from kinecoach.lesson.built_in import BUILT_IN
+from kinecoach.lesson.file import Lesson, lesson_in, load_lesson
 
 
 class LessonStore:

@@ -13,7 +13,7 @@ from kinecoach.exercises.poses.reference import PoseStandard
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.overview import standards_of
 from kinecoach.motion.angles import ANGLE_INDEX
-from kinecoach.motion.directions import LIMBS, chords, limb_confidence, limb_directions
+from kinecoach.motion.directions import LIMBS, OTHER_LIMB, chords, limb_confidence, limb_directions
 from kinecoach.motion.recording import PREDICTED
 from kinecoach.motion.trackers import ROUGHNESS
 
@@ -51,6 +51,8 @@ def _problems_of_pose(pose: Pose, standard: PoseStandard) -> list[str]:
     problems = []
     is_ever_seen = limb_directions(pose.demonstration).any(axis=(0, 2))
     is_poor = is_ever_seen & (limb_confidence(pose.confidence) <= PREDICTED)
+    if standard.posture:  # somebody lying is seen from the side, and the near limbs are enough
+        is_poor &= is_poor[OTHER_LIMB]
     if poor := [name.replace("_", " ") for name in compress(LIMBS, is_poor)]:
         problems.append(
             f"{pose.name} is badly tracked, so its {', '.join(poor)} cannot be corrected: "
@@ -64,7 +66,9 @@ def _problems_of_pose(pose: Pose, standard: PoseStandard) -> list[str]:
     for point in standard.working[:1]:
         column = ANGLE_INDEX[point.source or point.angle]
         peaks = np.array([go.angles[FULLEST, column] for go in standard.shown])
-        low, high = np.nanmin(peaks), np.nanmax(peaks)
+        # People differ, and that is the spread; one person's repeats should agree.
+        peaks = max((peaks[standard.people == one] for one in standard.people), key=np.ptp)
+        low, high = peaks.min(), peaks.max()
         if high - low > max(_UNEVEN * abs(np.ptp(standard.angles[[0, FULLEST], column])), 15):
             problems.append(
                 f"the repeats of {pose.name} are uneven, from {low:.0f}° to {high:.0f}° of "

@@ -16,13 +16,14 @@ from kinecoach.exercises.poses.teaching import key_frames_of
 from kinecoach.exercises.rhythms.rhythm import Rhythm, with_ankles_zeroed
 from kinecoach.exercises.tasks.spec import Task
 from kinecoach.files import reading, replacing
+from kinecoach.lesson.built_in import BUILT_IN
 from kinecoach.lesson.plan import Plan
 from kinecoach.motion.figure import Figure
 
 VERSION = 2
 LARGEST_FILE = 256 << 20  # bytes; some 50,000 experts
 MOST_POSES, MOST_RHYTHMS, MOST_EXAMPLES = 500, 20, 5000
-BUILT_IN = {name: Path(__file__).with_name(f"{name}.lesson") for name in ("running", "lid-and-box")}
+
 
 _SHIPPED_WITH_FORMAT_1 = "ca0e36032487f4280921b4a78ca5c4c84c350a330945ef53b0555b2aeda4e02f"
 _MAGIC = b"KINECOACH-LESSON"

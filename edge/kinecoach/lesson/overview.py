@@ -35,6 +35,7 @@ def watched_in_words(lesson: Lesson) -> dict[str, list[str]]:
         ignored, reference = lesson.plan.angles_to("ignore", name), standard.reference
         known = zip(reference.checkpoints.points, np.isfinite(reference.mean), strict=True)
         points = [point for point, is_seen in known if is_seen and point.angle not in ignored]
+        working = {joint_of(point.angle) for point in standard.working}
         purpose = [
             "{} from {:.0f}° to {:.0f}°".format(
                 point.angle,
@@ -45,7 +46,7 @@ def watched_in_words(lesson: Lesson) -> dict[str, list[str]]:
         ]
         steady, free = (
             dict.fromkeys(
-                joint_of(p.angle) if role == "steady" else region_of(p.angle)
+                _part(p.angle, working) if role == "steady" else region_of(p.angle)
                 for p in points
                 if p.role == role
             )
@@ -59,6 +60,10 @@ def watched_in_words(lesson: Lesson) -> dict[str, list[str]]:
     return lines
 
 
+def _part(angle: str, working: set[str]) -> str:
+    return f"{joint_of(angle)} alignment" if joint_of(angle) in working else joint_of(angle)
+
+
 def figures_of(lesson: Lesson) -> dict[str, Figure]:
     """Return a figure of each movement. A pose's is the mean that learners are judged against."""
     limbs = {name: standard.limbs for name, standard in standards_of(lesson).items()}
@@ -69,7 +74,10 @@ def figures_of(lesson: Lesson) -> dict[str, Figure]:
 
 def captions_of(lesson: Lesson) -> dict[str, str]:
     """Say for each movement what it was taught from."""
-    captions = {one.name: f"{one.name} at {one.time:.2f} s" for one in reversed(lesson.poses)}
+    captions = {
+        one.name: one.name + f" at {one.time:.2f} s" * bool(one.time)
+        for one in reversed(lesson.poses)
+    }
     for name in captions:
         people = [one.person for one in lesson.examples if one.pose == name and not one.mistake]
         if len(people) > 1:

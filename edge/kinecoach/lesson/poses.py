@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from kinecoach.errors import InputError
+from kinecoach.exercises.poses.attempts import Track
 from kinecoach.exercises.poses.detector import Detector
 from kinecoach.exercises.poses.excursion import Excursion
 from kinecoach.exercises.poses.keyframes import FULLEST, Example, KeyFrames
@@ -101,29 +102,30 @@ def propose_poses(
     marks = [(str(number), time) for number, time in showings_in(take)]
     for _ in range(TEACHING.rounds if marks else 0):
         lesson = lesson_of_poses("trial", take, _teachable(take, marks), model=model)
+        # What is noticed on a pose's other side becomes a pose of its own.
         found = [
-            (n, frames) for n, frames in attempts_in(lesson, take) if not _holds(frames, besides)
+            (track.pose + "'" * (not track.is_wanted), frames)
+            for track, frames in _noticed(lesson, take, either_side=False)
+            if not _holds(frames, besides)
         ]
-        before, marks = marks, [(n, float(frames.times[FULLEST])) for n, frames in found]
-        if not marks or [name for name, _ in before] == [name for name, _ in marks]:
-            marks = before if marks else marks
+        if [name for name, _ in found] == [name for name, _ in marks]:
+            break
+        marks = [(name, float(frames.times[FULLEST])) for name, frames in found]
+        if not marks:
             break
     if not marks:
         raise InputError("no pose stands out in this recording; mark one with --pose NAME@SECONDS")
+    marks = _teachable(take, marks)
     numbers = list(dict.fromkeys(name for name, _ in marks))
-    return [(f"pose_{numbers.index(name) + 1}", time) for name, time in _teachable(take, marks)]
+    return [(f"pose_{numbers.index(name) + 1}", time) for name, time in marks]
 
 
 def attempts_in(
     lesson: Lesson, take: Recording, either_side: bool = False
 ) -> list[tuple[str, KeyFrames]]:
-    """Return the pose and the key frames of each attempt that a lesson notices in a cleaned take."""
-    asked = asked_of(lesson.plan, {pose.name for pose in lesson.poses})
-    if either_side:
-        asked = {name: Asked(frozenset({"either"}), own.hold) for name, own in asked.items()}
-    poses, tracks = watched_tracks(lesson.poses, asked)
-    found = Detector(PoseModel(lesson.pose_model), poses, tracks).replay(take)
-    return [(tracks[track].pose, frames) for track, frames in found if tracks[track].is_wanted]
+    """Return the pose and key frames of each attempt that a lesson notices in a cleaned take."""
+    found = _noticed(lesson, take, either_side)
+    return [(track.pose, frames) for track, frames in found if track.is_wanted]
 
 
 def mark_in(text: str) -> Mark:
@@ -135,6 +137,15 @@ def mark_in(text: str) -> Mark:
     except ValueError:
         pass
     raise InputError(f"the pose {text.strip()!r}: give a name and a time, as in squat@3.2")
+
+
+def _noticed(lesson: Lesson, take: Recording, either_side: bool) -> list[tuple[Track, KeyFrames]]:
+    asked = asked_of(lesson.plan, {pose.name for pose in lesson.poses})
+    if either_side:
+        asked = {name: Asked(frozenset({"either"}), own.hold) for name, own in asked.items()}
+    poses, tracks = watched_tracks(lesson.poses, asked)
+    found = Detector(PoseModel(lesson.pose_model), poses, tracks).replay(take)
+    return [(tracks[track], frames) for track, frames in found]
 
 
 def _teachable(take: Recording, marks: list[Mark]) -> list[Mark]:

@@ -9,7 +9,8 @@ from sqlalchemy import ColumnElement, Connection, delete, select, true
 from kinecoach.coaching.coach import Coach
 from kinecoach.coaching.lines import printable
 from kinecoach.errors import InputError
-from kinecoach.lesson.file import BUILT_IN, Lesson, lesson_bytes, load_lesson
+from kinecoach.lesson.built_in import BUILT_IN
+from kinecoach.lesson.file import Lesson, lesson_bytes, load_lesson
 from kinecoach.link.messages import LARGEST_LESSON
 from kinecoach_monitor.store import erasing
 from kinecoach_monitor.store.database import Database, insert

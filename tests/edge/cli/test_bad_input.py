@@ -1,6 +1,6 @@
 import pytest
 
-from kinecoach.lesson.file import BUILT_IN
+from kinecoach.lesson.built_in import BUILT_IN
 from kinecoach.sources.simulated import SimulatedLearner
 from tests.support import saved
 

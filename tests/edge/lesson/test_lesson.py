@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from kinecoach.errors import InputError
 from kinecoach.exercises.poses.teaching import teach_pose
-from kinecoach.lesson.file import BUILT_IN, load_lesson, save_lesson
+from kinecoach.lesson.built_in import BUILT_IN
+from kinecoach.lesson.file import load_lesson, save_lesson
 from kinecoach.sources.simulated import SimulatedLearner
 from tests.support import pose_lesson, rhythm_lesson
 

@@ -1,7 +1,8 @@
-"""The Kinect part of UI-PRMD (Vakanski, Jun, Paul and Baker, Data 3(1):2, 2018), as published."""
+"""UI-PRMD (Vakanski, Jun, Paul and Baker, Data 3(1):2, 2018). Its Kinect part is as published."""
 
+import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from kinecoach.motion.directions import limb_directions
 from kinecoach.motion.recording import Recording
 from kinecoach.motion.rotations import about
 from kinecoach.motion.skeleton import JOINT_COUNT, Array, Joint
+from kinecoach_train.datasets.gzipped import read_gzipped
 from kinecoach_train.datasets.labelled import Labelled, Mark
 from kinecoach_train.datasets.numbers import read_numbers
 
@@ -57,6 +59,20 @@ def read_ui_prmd(folder: Path, pattern: str = "*") -> list[Series]:
         for (movement, person, incorrect), group in groupby(named, key=lambda pair: pair[0])
     ]
     return sorted(series, key=lambda one: not one.correct)
+
+
+def read_vicon(folder: Path) -> list[Series]:
+    """Read the same series as motion capture saw them, from skeleton CSV and their bounds."""
+    series = []
+    for name, bounds in sorted(json.loads((folder / "repetitions.json").read_text()).items()):
+        number, person, *incorrect = name.split("_")
+        movement, spans = MOVEMENTS[int(number[1:]) - 1], list(pairwise(bounds))
+        recording = replace(read_gzipped(folder / f"{name}.csv.gz"), tracker="mocap")
+        clips = [recording.between(*span) for span in spans]
+        marks = [Mark(movement, float(clip.times[_fullest(clip.joints)])) for clip in clips]
+        title = f"{movement}_{person}{'_incorrect' * bool(incorrect)}"
+        series.append(Series(title, person, recording, marks, not incorrect, spans))
+    return series
 
 
 def _join(movement: str, person: str, correct: bool, paths: list[Path]) -> Series:

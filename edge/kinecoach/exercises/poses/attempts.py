@@ -101,7 +101,7 @@ class AttemptFinder:
     def so_far(self, seconds: float) -> Found | None:
         """Return the attempt that the learner is keeping still in, with those seconds as its pose."""
         peaks, recent = self._still_peaks(seconds), self._history.since(self._time - seconds)
-        best = max(self._plausible(peaks, is_cut_off=False), key=self._rank, default=None)
+        best = max(self._plausible(peaks, is_cut_off=True), key=self._rank, default=None)
         if best is None:
             return None
         self.held, last = best.track, len(best.progress) - 1

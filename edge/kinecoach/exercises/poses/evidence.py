@@ -15,7 +15,6 @@ from kinecoach.exercises.poses.history import Frames
 from kinecoach.exercises.poses.keyframes import Span, smoothed, span_of
 from kinecoach.exercises.poses.peaks import Peak
 from kinecoach.exercises.poses.settings import EVIDENCE, PEAKS, WORK
-from kinecoach.motion.recording import PREDICTED
 from kinecoach.motion.averages import median_of
 from kinecoach.motion.directions import (
     IS_ARM,
@@ -26,6 +25,7 @@ from kinecoach.motion.directions import (
     mean_direction,
     turn_along,
 )
+from kinecoach.motion.recording import PREDICTED
 from kinecoach.motion.skeleton import Array, floor_place
 
 _SIDES = np.zeros((4, len(LIMB_MASS)))  # which limbs make each arm and each leg
@@ -99,13 +99,15 @@ def weigh(
         by_geometry = min(by_geometry, 0.0)
 
     way = np.nan_to_num(np.hypot(*np.subtract(*floor_place(frames.joints[[span.start, span.end]]))))
-    doubt = EVIDENCE.walking * max(float(way) - EVIDENCE.step - excursion.stride, 0)
+    is_partial = reach < EVIDENCE.partial
+    allowed = EVIDENCE.step / 2 if is_partial else EVIDENCE.step + excursion.stride
+    doubt = EVIDENCE.walking * max(float(way) - allowed, 0)
     observed = median_of(limb_confidence(frames.confidence[first : last + 1])) > PREDICTED
     doubt += EVIDENCE.guessed * (
         excursion.weights @ observed < WORK.least_seen < excursion.observed
     )
     is_brisk = times[span.end] - times[span.start] < EVIDENCE.stride
-    by_geometry -= EVIDENCE.brisk * (is_brisk and reach < 0.7 and not excursion.is_arm_work)
+    by_geometry -= EVIDENCE.brisk * (is_brisk and is_partial and not excursion.is_arm_work)
     if is_cut_off and not peak.has_returned:
         doubt += EVIDENCE.cut_off * max(1 - span.rise, 0)
         by_geometry -= EVIDENCE.unreturned

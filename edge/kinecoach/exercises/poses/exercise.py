@@ -79,6 +79,7 @@ class PoseExercise(Exercise):
                 self._practices[index] = sides[excursion.side]
         self._look_at = self._judged_at = -inf
         self._still_since = inf
+        self._wrong_side: str | None = None  # the pose of the last repetition, if on that side
 
     @property
     def in_pose(self) -> str | None:
@@ -149,8 +150,13 @@ class PoseExercise(Exercise):
         for one in found:
             if one.track in self._practices:
                 outcomes += self._attempt(one)
-            elif (side := self._tracks[one.track].excursion.side) in SIDES:
-                outcomes.append(Remark("corrective", "other_side", other_side(side)))
+                self._wrong_side = None
+            elif (track := self._tracks[one.track]).excursion.side in SIDES:
+                if self._wrong_side == track.pose:  # once may be a step, or a stretch
+                    outcomes.append(
+                        Remark("corrective", "other_side", other_side(track.excursion.side))
+                    )
+                self._wrong_side = track.pose
         return outcomes
 
     def _attempt(self, found: Found) -> list[Outcome]:

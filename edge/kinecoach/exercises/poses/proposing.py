@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from kinecoach.errors import InputError
 from kinecoach.exercises.poses.excursion import Excursion, Progress
 from kinecoach.exercises.poses.features import STANDING_LIMBS
 from kinecoach.exercises.poses.keyframes import smoothed, span_of
 from kinecoach.exercises.poses.peaks import PeakFinder
-from kinecoach.exercises.poses.settings import PROPOSING
+from kinecoach.exercises.poses.settings import PROPOSING, WORK
 from kinecoach.exercises.poses.teaching import limbs_while_seen, teach_pose
 from kinecoach.motion.directions import (
     IS_ARM,
@@ -50,6 +51,7 @@ class _Postures:
     places: Array  # (T, 2) of the hips, on the floor
     mass: Array  # (10,) less for limbs that this take tracks badly
     jitter: Array  # (T,)
+    is_observed: NDArray[np.bool_]  # (T, 10)
     _turns: dict[_Showing, Array] = field(default_factory=dict)
 
     def distance(self, limbs: Array, others: Array) -> Array:
@@ -100,6 +102,19 @@ class _Group(NamedTuple):
     def explains(self, postures: _Postures, other: _Showing) -> bool:
         return any(postures.explains(one, self.mass, other) for one in self.members)
 
+    def is_observed(self, postures: _Postures) -> bool:
+        """Whether the tracker really saw the work being done."""
+        work = self.mass * np.sum(postures.turn(self.members[0]) ** 2, axis=1)
+        seen = postures.is_observed[[one.row for one in self.members]].mean(axis=0)
+        return bool(seen @ work > WORK.least_seen * work.sum())
+
+    def rests_in(self, postures: _Postures, other: "_Group") -> bool:
+        """Whether the other pose is only the way back from this one."""
+        ours, theirs = (mean_direction(postures.limbs[np.array(g.members)]) for g in (self, other))
+        size = posture_distance(ours[0], ours[1], self.mass)
+        # Its pose is our rest, and its rest our pose.
+        return bool(posture_distance(ours[:2], theirs[1::-1], self.mass).max() < 0.6 * size)
+
     def difference(self, postures: _Postures, others: list[_Showing]) -> float:
         """Between the typical turns, as a share of the larger."""
         ours, theirs = (
@@ -148,7 +163,14 @@ def _steadied(take: Recording, limbs: Array) -> _Postures:
     trust = np.minimum(allowed / (noise.mean(axis=0) + 1e-9), 1) ** 2
     mass = LIMB_MASS * trust / trust.max() * (1 - 0.7 * is_guessed.mean(axis=0))
     jitter = np.sqrt(noise**2 @ mass / LIMB_MASS[2:4].sum())
-    return _Postures(even, typical, floor_place(take.joints[around[:, 3]]), mass, jitter)
+    return _Postures(
+        even,
+        typical,
+        floor_place(take.joints[around[:, 3]]),
+        mass,
+        jitter,
+        ~is_guessed[around[:, 3]],
+    )
 
 
 def _outings(postures: _Postures) -> list[_Showing]:
@@ -284,15 +306,18 @@ def _pooled(postures: _Postures, groups: list[_Group]) -> list[_Group]:
 
 
 def _meant(postures: _Postures, groups: list[_Group]) -> Iterator[_Group]:
-    """Beside a repeated exercise, something slight is fidgeting, or at the very end finishing up."""
+    """Leave out what the teacher cannot have meant. The groups come with the largest first."""
     sizes = [float(np.linalg.norm(postures.vector(group.members[-1]))) for group in groups]
     repeated = [size for size, group in zip(sizes, groups, strict=True) if len(group.members) > 2]
-    for size, group in zip(sizes, groups, strict=True):
-        start, _, end = group.members[0]
+    groups = [group for group in groups if group.is_observed(postures)] or groups
+    for index, group in enumerate(groups):
+        size, (start, _, end) = np.linalg.norm(postures.vector(group.members[-1])), group.members[0]
         is_last = end >= len(postures.times) - 2 * _RATE
         is_last &= bool(postures.distance(*postures.limbs[[start, -1]]) > size / 3)
+        # Beside a repeated exercise, something slight is fidgeting, or finishing up.
         is_stray = repeated and (is_last or size < PROPOSING.slight * min(repeated))
-        if len(group.members) > 2 or not is_stray:
+        is_rest = any(other.rests_in(postures, group) for other in groups[:index])
+        if not is_rest and (len(group.members) > 2 or not is_stray):
             yield group
 
 

@@ -47,9 +47,9 @@ class PoseStandard:
         goes = [(one, own, self.repetition(own)) for one, own in zip(examples, frames, strict=True)]
         self._mistakes = [(one.mistake, go) for one, _, go in goes if one.mistake]
         self.shown = [go for one, _, go in goes if not one.mistake]
-        self._people = np.array([one.person for one in examples if not one.mistake])
+        self.people = np.array([one.person for one in examples if not one.mistake])
         sure = np.array([go.angles * np.where(go.is_sure, 1, np.nan) for go in self.shown])
-        self._each = np.array([median_of(sure[self._people == p]) for p in np.unique(self._people)])
+        self._each = np.array([median_of(sure[self.people == p]) for p in np.unique(self.people)])
         self.angles = mean_of(self._each)  # (key frames, angles)
         self._sure = sure
         self._fullest = np.array([own.joints[FULLEST] for one, own, _ in goes if not one.mistake])

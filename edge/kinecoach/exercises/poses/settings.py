@@ -68,12 +68,13 @@ class EvidenceSettings:
     free_striding: float = 0.4  # beyond this,
     uneven: float = 15.0  # less this times what one working side lacks
     even: float = 0.3  # of this share of the other's range
+    partial: float = 0.7  # the rise below which a movement is only partial
     brisk: float = 4.0  # less this for a partial movement of the body
     stride: float = 0.9  # in fewer seconds than this, which may be a step
     guessed: float = 4.0  # against both, if the working limbs were only guessed
     briefest: float = 0.12  # seconds more than half way up; a shorter peak needs the model
     walking: float = 15.0  # against both, for each metre between leaving and returning,
-    step: float = 0.25  # beyond so many and the teacher's own
+    step: float = 0.25  # beyond so many and the teacher's own; for a partial one, half as many
     cut_off: float = 5.0  # against both, times the range that an unfinished repetition lacks
     unreturned: float = 2.0  # against geometry, which cannot tell that from getting up or resting
     model_per_choice: float = 1.0  # against each, times the log of the poses that could be meant
