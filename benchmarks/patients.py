@@ -58,7 +58,7 @@ def _gesture(data, gesture):
 
 
 def _cues(one, events):
-    """A cue belongs to the repetition of the attempt that it follows, or else to the one going on."""
+    """A cue belongs to the repetition of the attempt that it follows, else to the current one."""
     tally, attempt = Counter((kind, "of") for kind in one.is_correct), None
     for event in events:
         attempt = event if isinstance(event, Attempt) else attempt

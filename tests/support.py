@@ -5,13 +5,18 @@ import queue
 import threading
 from contextlib import contextmanager
 
+import numpy as np
+
 from kinecoach.exercises.rhythms.teaching import Demonstration
 from kinecoach.formats.writing import write_recording
-from kinecoach.lesson.poses import lesson_of_poses
+from kinecoach.lesson.poses import lesson_of_poses, propose_poses
 from kinecoach.lesson.rhythms import lesson_of_rhythm
 from kinecoach.link.client import Connection
 from kinecoach.motion.cleaning import cleaned
+from kinecoach.motion.posing import skeletons
+from kinecoach.motion.recording import Recording
 from kinecoach.sources.simulated import SimulatedLearner
+from kinecoach.sources.simulated.movements import STANDING, ease
 
 
 def saved(recording, path):
@@ -63,3 +68,28 @@ def impatient(folder, more=""):
     """Options for a `run` that does not wait long for a monitor."""
     (path := folder / "impatient.toml").write_text(f"[device]\nwait_seconds = 1.5\n{more}")
     return "--settings", path, "--state", folder / "state"
+
+
+def exercising(rest, pose, count=5, *, move=1.0, hold=0.3, pause=0.6, depth=1.0, hidden=(), seed=0):
+    """A body that goes from any posture into another and back. `pose` may be a list, one a go."""
+    poses = pose if isinstance(pose, list) else [pose] * count
+    period = 2 * move + hold + pause
+    times = np.arange(0, 2 + len(poses) * period, 1 / 30)
+    angles = {
+        name: np.full(len(times), float(degrees)) for name, degrees in (STANDING | rest).items()
+    }
+    for number, (one, share) in enumerate(zip(poses, np.resize(depth, len(poses)), strict=True)):
+        since = times - 1.3 - number * period
+        extent = share * (ease(since / move) - ease((since - move - hold) / move))
+        for name, degrees in one.items():
+            start = (STANDING | rest).get(name, 0.0)
+            angles[name] = angles.get(name, 0.0) + extent * (degrees - start)
+    joints = skeletons(angles) + np.random.default_rng(seed).normal(0, 0.004, (len(times), 32, 3))
+    joints[:, list(hidden)] = np.nan
+    return Recording.from_joints(times, joints, "simulated")
+
+
+def taught(take, **options):
+    """A lesson from a take with no marks."""
+    take = cleaned(take)
+    return lesson_of_poses("x", take, propose_poses(take), **options)

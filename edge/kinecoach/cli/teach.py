@@ -53,9 +53,9 @@ def command(
     """Make a lesson from a demonstration.
 
     Without --pose, the poses are found for you. Several takes are several people, or several goes,
-    at the same poses: marks are in the first, and are found in the others. With --rhythm, each TAKE is an expert, named NAME
-    or after the file; takes that share a name are one expert at several paces. With --task, a TAKE
-    shows the poses, and the zones that have no centre.
+    at the same poses: marks are in the first, and are found in the others. With --rhythm, each TAKE
+    is an expert, named NAME or after the file; takes that share a name are one expert at several
+    paces. With --task, a TAKE shows the poses, and the zones that have no centre.
     """
     if rhythm and (marks or mistakes or any_order or either_side or model or task):
         raise InputError("--rhythm cannot be combined with the options for poses or a task")
@@ -115,7 +115,8 @@ def _mistake_in(text: str) -> tuple[str, Path | None, float | None]:
         return words, Path(path), time
     if time is None:
         raise InputError(
-            f"the mistake {text!r}: give its words and a time or a take, as in 'Sit deeper@9.5' or 'Sit deeper=shallow.csv'"
+            f"the mistake {text!r}: give its words and a time or a take, "
+            "as in 'Sit deeper@9.5' or 'Sit deeper=shallow.csv'"
         )
     return rest, None, time
 

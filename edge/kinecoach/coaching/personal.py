@@ -18,7 +18,7 @@ _CYCLES, _ATTEMPTS = 10, 5  # the first, in a row
 
 
 def personalised(lesson: Lesson, take: Recording, learner: str) -> tuple[Lesson, dict[str, float]]:
-    """Return the lesson, and the time of each movement's best repetition; others keep their teacher.
+    """Return the lesson, and the time of each movement's best go; others keep their teacher.
 
     Of each pose, the better half of the learner's attempts becomes the reference, however small.
     """

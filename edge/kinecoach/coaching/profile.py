@@ -17,7 +17,7 @@ _WHOLE_BODY = [n for n in ANGLE_NAMES if n.endswith("flexion") and "arm" not in 
 def profile_of(
     plan: Plan, prescription: Prescription, movement: str, shown: Extremes
 ) -> LearnerProfile:
-    """Combine the rules for one movement, given the least and most degrees that its teacher shows."""
+    """Combine the rules for one movement, given the least and most degrees its teacher shows."""
     everywhere, own = plan.rules_of(movement)
     tolerances, spared = plan.tolerances_of(movement), plan.angles_to("ignore", movement)
     unasked = {(angle, is_large) for angle in spared for is_large in (False, True)}

@@ -44,14 +44,14 @@ class Verdict(NamedTuple):
 
     @property
     def score(self) -> float:
-        """From 100 down, and below PASSING with a fault. With nothing judged, it is PASSING."""
+        """From 100 down, through PASSING as the worst finding becomes a fault."""
         if not self.findings:
-            return PASSING
+            return PASSING  # nothing was seen to be wrong, and nothing to be right
         worst = self.findings[0].severity
         unlike = self.distance * sqrt(sum(one.severity**2 for one in self.findings) + 0.3)
         if worst > 1:
-            return PASSING / (1 + unlike + (worst - 1) / 6)
-        return 100 - (100 - PASSING) * unlike / (unlike + 1)
+            return PASSING / (1 + (1 - worst**-6) * unlike + (worst - 1) / 6)
+        return PASSING + (100 - PASSING) * (1 - worst**20) / (1 + unlike)
 
     def has_passed(self, angle: str) -> bool:
         """Say whether the angle was judged, and clearly within its tolerance."""
@@ -105,7 +105,7 @@ def judge(
             one = Finding(point.angle, size, grade, point.moment, turns, point.role, words)
             worst[one.angle] = max(one, worst.get(one.angle, one), key=lambda f: f.severity)
     for one in [
-        *recognised(repetition, reference, learner, doubt),
+        *recognised(repetition, reference, doubt, worst),
         *_past_limits(repetition, learner),
     ]:
         worst[one.angle] = one._replace(
@@ -149,26 +149,33 @@ def _from_rest(
     change = absolute - at_rest
     is_odd = ~points.is_purpose & (np.fmax(np.abs(absolute), np.abs(change)) > POSES.unbelievable)
     absolute[is_odd] = change[is_odd] = np.nan
-    # A working angle is right if it either gets there or moves as far.
+    # A working angle is right if it either gets there or moves as far. So is an elbow, which
+    # people rest in many ways.
     smaller = np.clip(change, np.minimum(absolute, 0), np.maximum(absolute, 0))
-    off = np.where(points.is_purpose, smaller, change + POSES.at_rest * at_rest)
+    is_elbow = np.array([point.angle.endswith("elbow_flexion") for point in points.points], bool)
+    off = np.where(points.is_purpose | is_elbow, smaller, change + POSES.at_rest * at_rest)
 
-    known = np.abs(np.concatenate([absolute, at_rest]))[np.tile(np.isfinite(absolute), 2)]
-    likeness = np.interp(
-        np.median(known) if len(known) else np.inf, POSES.likeness, (POSES.tightest, 1)
-    )
-    tolerance = np.maximum(
-        likeness * reference.tolerance, np.minimum(reference.tolerance, POSES.least)
-    )
+    tolerance, alone = _tolerances_for(reference, rest, np.array([absolute, at_rest]))
     _drop_consequences(reference, scale.severity(off, tolerance), off, absolute)
-    accounts = [(off, tolerance), (absolute, likeness * rest.alone)]
+    accounts = [(off, tolerance), (absolute, alone)]
     if learner.early is not None:
         grown = np.clip(values - learner.early, np.minimum(absolute, 0), np.maximum(absolute, 0))
         accounts.append((grown, POSES.growth * reference.tolerance))
     severities = np.nan_to_num([scale.severity(*account) for account in accounts])
-    found = np.choose(severities.argmax(axis=0), [change, absolute, absolute][: len(accounts)])
-    # The plain difference is reported, unless rest hides most of it.
-    return np.where(absolute * found > 0.5 * found**2, absolute, found), severities.max(axis=0)
+    # The plain difference is reported, unless the learner's rest hides most of a change.
+    is_hidden = (severities.argmax(axis=0) == 0) & (absolute * change < 0.5 * change**2)
+    return np.where(is_hidden & ~points.is_purpose, change, absolute), severities.max(axis=0)
+
+
+def _tolerances_for(reference: Reference, rest: Rest, differences: Array) -> tuple[Array, Array]:
+    """Whoever is much like the teacher in most angles, as the teacher is, can be held to more."""
+    known = np.abs(differences[:, np.isfinite(differences[0])])
+    unlike = np.interp(np.median(known) if known.size else np.inf, POSES.likeness, (0, 1))
+    share = POSES.tightest + (1 - POSES.tightest) * unlike
+    least = np.minimum(reference.tolerance, np.maximum(POSES.least, rest.shown))
+    alone = np.where(np.isfinite(rest.alone), rest.alone, 0)
+    alone -= (1 - unlike) * np.maximum(alone - np.maximum(POSES.own_alone, rest.shown), 0)
+    return np.maximum(share * reference.tolerance, least), np.where(alone > 0, alone, np.inf)
 
 
 def _along(repetition: Repetition, reference: Reference, rest: Rest, scale: _Scale) -> Array:

@@ -1,10 +1,10 @@
 """Recognising a mistake that the teacher has shown once."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from kinecoach.exercises.learner import LearnerProfile
 from kinecoach.exercises.reference import Reference
 from kinecoach.exercises.repetition import Repetition
 from kinecoach.motion.findings import Finding
@@ -19,9 +19,11 @@ class MistakeSettings:
     jitter: float = 0.4  # and this share of the doubt about the tracking
     at_rest: float = 0.5  # the weight of the posture at rest
     slight: float = 1.0  # so much of each difference is put down to chance
-    distinct: float = 2.0  # the least that is left, for a mistake to be told from doing it right
-    half_way: float = 0.5  # how far toward the mistake a repetition must be,
-    alike: float = 0.4  # with at least this cosine between the two differences
+    distinct: float = 0.6  # the least that is left, for a mistake to be told from doing it right
+    way: float = 0.35  # how far toward the mistake a repetition must be,
+    notable: float = 0.7  # the least severity of its main angle,
+    alike: float = 0.3  # with at least this cosine between the two differences
+    same: float = 0.8  # with this cosine of what stands out, twice as far along, any severity does
 
 
 MISTAKES = MistakeSettings()
@@ -39,9 +41,13 @@ def pattern_of(
 
 
 def recognised(
-    repetition: Repetition, reference: Reference, learner: LearnerProfile, doubt: Array
+    repetition: Repetition, reference: Reference, doubt: Array, judged: Mapping[str, Finding]
 ) -> list[Finding]:
-    """Return the shown mistake that this repetition is most like, if it is like any."""
+    """Return the shown mistake that this repetition is most like, if it is like any.
+
+    `judged` are the ordinary findings, by angle. People differ from the teacher in many ways, so
+    unless the likeness is plain, the mistake's main angle must be notably off in those as well.
+    """
     if not (reference.mistakes and reference.rest):
         return []
     points, findings = reference.checkpoints, []
@@ -57,9 +63,13 @@ def recognised(
         cosine = np.sum(pattern * own) / (np.linalg.norm(pattern) * np.linalg.norm(own) + 1e-9)
         row = int(np.argmax(pattern[1] * own[1]))
         point, degrees = points.points[row], float(np.nan_to_num(difference[1, row]))
-        is_asked = (point.angle, degrees > 0) not in learner.unasked
-        if way > MISTAKES.half_way and cosine > MISTAKES.alike and is_asked:
-            severity = min(float(way), 1.0) / MISTAKES.half_way
+        plain = judged.get(point.angle)
+        is_off = plain and plain.degrees * degrees > 0 and plain.severity > MISTAKES.notable
+        stands_out, _ = pattern_of(reference, difference, doubt)
+        same = MISTAKES.same * np.linalg.norm(pattern) * np.linalg.norm(stands_out)
+        is_plain = plain and way > 2 * MISTAKES.way and np.sum(pattern * stands_out) > same
+        if is_plain or (way > MISTAKES.way and cosine > MISTAKES.alike and is_off):
+            severity = 1 + 1.5 * min(float(way), 1.0)
             finding = Finding(point.angle, degrees, severity, role="mistake", words=words)
             findings.append((cosine, finding))
     return [max(findings)[1]] if findings else []

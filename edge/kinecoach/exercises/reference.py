@@ -12,6 +12,7 @@ class Rest(NamedTuple):
 
     path: Array  # (P, C) the mean along the phase, from that posture back to it
     alone: Array  # (2, C) the tolerances of a difference that was already there at rest
+    shown: Array  # (2, C) how far the teachers themselves differ, which always passes
 
 
 class Asymmetry(NamedTuple):

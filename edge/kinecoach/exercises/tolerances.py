@@ -58,6 +58,7 @@ class PoseTolerances:
     # to so small a share of the tolerances. From the second number of degrees on, to all of them.
     likeness: tuple[float, float] = (1.5, 4.0)
     tightest: float = 0.45
+    own_alone: float = 12.0  # and a difference that was there at rest, to this
     limit: float = 5.0  # degrees past a prescribed limit that count as one more tolerance
 
 

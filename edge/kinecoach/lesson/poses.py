@@ -34,7 +34,7 @@ class TeachingSettings:
 
     demonstrations: int = 3  # of each pose and side; every one costs time on each frame
     examples: int = 12  # of each pose, from each take
-    rounds: int = 4  # of trying proposed poses on the teacher's own take
+    rounds: int = 3  # of trying proposed poses on the teacher's own take
     near: float = 0.5  # seconds by which a mistake's time may lie outside its repetition
 
 
@@ -99,9 +99,9 @@ def propose_poses(
     They are what a lesson taught from them notices in the take, so the teacher passes it.
     Repetitions at the times `besides`, such as mistakes, are left out.
     """
-    marks = [(str(number), time) for number, time in showings_in(take)]
+    marks = _teachable(take, [(str(number), time) for number, time in showings_in(take)])
     for _ in range(TEACHING.rounds if marks else 0):
-        lesson = lesson_of_poses("trial", take, _teachable(take, marks), model=model)
+        lesson = lesson_of_poses("trial", take, marks, model=model)
         # What is noticed on a pose's other side becomes a pose of its own.
         found = [
             (track.pose + "'" * (not track.is_wanted), frames)
@@ -110,12 +110,11 @@ def propose_poses(
         ]
         if [name for name, _ in found] == [name for name, _ in marks]:
             break
-        marks = [(name, float(frames.times[FULLEST])) for name, frames in found]
+        marks = _teachable(take, [(name, float(one.times[FULLEST])) for name, one in found])
         if not marks:
             break
     if not marks:
         raise InputError("no pose stands out in this recording; mark one with --pose NAME@SECONDS")
-    marks = _teachable(take, marks)
     numbers = list(dict.fromkeys(name for name, _ in marks))
     return [(f"pose_{numbers.index(name) + 1}", time) for name, time in marks]
 
@@ -153,7 +152,7 @@ def _teachable(take: Recording, marks: list[Mark]) -> list[Mark]:
     for mark in marks:
         with suppress(InputError):
             kept += [mark] if teach_pose(take, *mark) else []
-    return kept or marks
+    return kept
 
 
 def _holds(frames: KeyFrames, times: Sequence[float]) -> bool:

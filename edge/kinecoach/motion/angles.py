@@ -23,7 +23,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinecoach.motion.recording import PREDICTED
-from kinecoach.motion.skeleton import FOOT_SLOPE, Array, Joint
+from kinecoach.motion.skeleton import FOOT_SLOPE, Array, Joint, other_side
 from kinecoach.motion.vectors import (
     WITHIN,
     Axes,
@@ -52,6 +52,7 @@ _TRUNK = ("trunk_flexion", "trunk_side_bend", "trunk_rotation", "pelvis_obliquit
 LIMB_ANGLES = _LEG + _ARM
 ANGLE_NAMES = (*_TRUNK, *(f"{side}_{name}" for side in SIDES for name in LIMB_ANGLES))
 ANGLE_INDEX = {name: index for index, name in enumerate(ANGLE_NAMES)}
+OTHER_ANGLE = [ANGLE_INDEX[other_side(name)] for name in ANGLE_NAMES]
 
 _VERTICAL: Vector = (0.0, 1.0, 0.0)
 _OVERHEAD = cos(radians(10))  # this near to straight up, a limb shows no plane of movement

@@ -11,6 +11,7 @@ from kinecoach.motion.skeleton import Array, Joint
 Figure = dict[str, list[list[float]]]
 
 ADULT = np.array([0.49, 0.37, 0.30, 0.25, 0.30, 0.25, 0.43, 0.42, 0.43, 0.42])  # lengths of LIMBS
+_FURTHEST_FEET = 0.35  # metres from the hips, across the floor
 _HIP_WIDTH, _HEAD = 0.42, 0.42  # of the thigh's length, and of the trunk's
 
 
@@ -38,6 +39,8 @@ def figure_of(limbs: Array, lengths: Array = ADULT, *, is_planted: bool = True) 
     points = np.array(list(ends.values()))
     feet = [ends[shank][1] for shank in ("left_shank", "right_shank") if shank in ends]
     origin = np.mean(feet, axis=0) if feet and is_planted else np.zeros(3)
+    # Somebody who lies would leave the picture, so from that far on the hips take over.
+    origin *= np.clip(2 - np.hypot(origin[0], origin[2]) / _FURTHEST_FEET, 0, 1)
     origin[1] = points[..., 1].min() if feet else -lengths[6] - lengths[7]
     return dict(zip(ends, (points - origin).round(3).tolist(), strict=True))
 

@@ -16,12 +16,7 @@ from kinecoach.motion.skeleton import Joint
 from kinecoach.sources.simulated import SimulatedLearner
 from kinecoach.sources.simulated.movements import EXERCISES, STANDING
 from kinecoach_train.datasets.ui_prmd import read_ui_prmd
-from tests.support import pose_lesson, repeating
-
-
-def taught(take):
-    take = cleaned(take)
-    return lesson_of_poses("x", take, propose_poses(take))
+from tests.support import pose_lesson, repeating, taught
 
 
 def test_repeats_are_merged_and_order_and_holds_kept():

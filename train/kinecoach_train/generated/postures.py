@@ -120,7 +120,7 @@ def one_leg(random: Generator, posture: Array) -> None:
 
 
 def seated(random: Generator, posture: Array) -> None:
-    """On a chair or in a wheelchair, whose legs a tracker sees anywhere between bent and hanging."""
+    """On a chair or in a wheelchair, whose legs a tracker sees anywhere from bent to hanging."""
     hip, apart = random.uniform(45, 100), random.uniform(-5, 25)
     posture[LEGS] = [hip, apart, 0, hip + random.normal(0, 20)] * 2 + random.normal(0, 8, 8)
     posture[TRUNK[0]] += random.normal(-4, 9)

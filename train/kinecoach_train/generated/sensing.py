@@ -62,7 +62,7 @@ def sensed(random: Generator, limbs: Array, arms_matter: bool) -> Array:
             far, near = (pair[:2], pair[2:]) if side else (pair[2:], pair[:2])
             if np.ptp(limbs[:, far], axis=0).max() < np.ptp(limbs[:, near], axis=0).max() + 0.3:
                 is_hidden = wander(random, 1, 0.6)[:, 0] > random.uniform(-2, 1)
-                limbs[np.ix_(np.flatnonzero(is_hidden), far)] = 0
+                limbs[np.ix_(np.flatnonzero(is_hidden), np.array(far))] = 0
     return limbs
 
 

@@ -48,7 +48,7 @@ class AttemptFinder:
         self._history = History(len(tracks))
         self.levels = np.full(len(tracks), np.nan)  # progress, smoothed
         self._time, self._since = -inf, inf  # of the latest frame, and of unbroken tracking
-        self._counted: deque[Candidate] = deque(maxlen=50)
+        self._counted: deque[Candidate] = deque(maxlen=20)
         self._cut_off: set[str] = set()  # poses that were counted while still held
         self._due: str | None = None
         self.held: int | None = None  # the track whose pose the learner is in
@@ -99,7 +99,7 @@ class AttemptFinder:
         return bool(self._still_peaks(seconds))
 
     def so_far(self, seconds: float) -> Found | None:
-        """Return the attempt that the learner is keeping still in, with those seconds as its pose."""
+        """Return the attempt in which the learner keeps still, with those seconds as its pose."""
         peaks, recent = self._still_peaks(seconds), self._history.since(self._time - seconds)
         best = max(self._plausible(peaks, is_cut_off=True), key=self._rank, default=None)
         if best is None:
@@ -148,22 +148,34 @@ class AttemptFinder:
     def _settle(self, ended: list[tuple[int, Peak]], is_cut_off: bool) -> list[Found]:
         found = []
         for one in sorted(self._plausible(ended, is_cut_off), key=self._rank, reverse=True):
-            if self._is_spent(one):
-                continue
-            rank, still_open = self._rank(one), enumerate(f.peak for f in self._finders)
-            rivals = self._plausible(
-                [(t, peak) for t, peak in still_open if peak and peak.since < one.time], False
-            )
-            if not any(one.coincides_with(r) and self._rank(r) > rank for r in rivals):
+            if not (self._is_spent(one) or self._is_outdone(one)):
                 self._counted.append(one)
                 found.append(_found(one))
         return sorted(found, key=lambda one: one.frames.times[0])
+
+    def _is_outdone(self, one: Candidate) -> bool:
+        """Whether a peak that is still open, of another pose or side, explains it better."""
+        own = self._tracks[one.track]
+        peaks = [
+            (index, finder.peak)
+            for index, (track, finder) in enumerate(zip(self._tracks, self._finders, strict=True))
+            if finder.peak and finder.peak.since < one.time
+            if (track.pose, track.excursion.side) != (own.pose, own.excursion.side)
+        ]
+        return any(
+            one.coincides_with(rival)
+            and not rival.encloses(one)
+            and self._rank(rival) > self._rank(one)
+            for rival in self._plausible(peaks, is_cut_off=False)
+        )
 
     def _plausible(
         self, peaks: Sequence[tuple[int, Peak | None]], is_cut_off: bool
     ) -> Iterator[Candidate]:
         for track, peak in peaks:
             assert peak
+            if any(a <= peak.top_at <= b for a, b in (one.upper_half for one in self._counted)):
+                continue
             pose, excursion, *_ = self._tracks[track]
             frames = self._history.since(max(peak.since - PEAKS.settling, self._since), peak.until)
             if peak.since < self._since + PEAKS.settling and not peak.was_found_there:

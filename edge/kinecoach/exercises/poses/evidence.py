@@ -9,6 +9,7 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kinecoach.exercises.poses.excursion import Excursion
 from kinecoach.exercises.poses.history import Frames
@@ -57,6 +58,10 @@ class Candidate(NamedTuple):
             for one, two in ((self, other), (other, self))
         )
 
+    def encloses(self, other: "Candidate") -> bool:
+        """Say whether this is only the posture in which the other was done, from start to end."""
+        return self.upper_half[0] < other.start and other.end <= self.upper_half[1]
+
 
 def log_odds(distances: Array) -> Array:
     """Read the model's distances, which run from 0 to 2, as log-odds."""
@@ -76,7 +81,7 @@ def weigh(
 ) -> Candidate:
     """Measure a peak of one track. `is_cut_off` if the session or tracking ended before it did."""
     times, progress = frames.times, smoothed(frames.times, frames.progress[:, track])
-    span = span_of(times, progress)
+    span = span_of(times, progress, int(np.where(times >= peak.since, progress, -np.inf).argmax()))
     if peak.was_found_there and span.rise < 0.5:
         span = Span(0, 0, span.top, len(times) - 1, len(times) - 1, 0.0, peak.top)
     # Coming back to rest from the opposite movement is a rise too.
@@ -84,6 +89,7 @@ def weigh(
     inside = slice(span.start, span.end + 1)
     upper = span.start + np.flatnonzero(progress[inside] >= span.base + 0.5 * span.rise)
     first, last = (upper[0], upper[-1]) if len(upper) else (span.top, span.top)
+    observed = median_of(limb_confidence(frames.confidence[first : last + 1])) > PREDICTED
     odds = log_odds(np.sort(frames.distances[inside, track]))
     sustained = min(int(EVIDENCE.sustained * len(odds) / max(np.ptp(times[inside]), 0.1)), 7)
 
@@ -92,21 +98,19 @@ def weigh(
         mass = LIMB_MASS * IS_ARM
         misses = degrees_between(frames.limbs[first : last + 1], excursion.pose) ** 2 @ mass
         by_model -= float(np.sqrt(misses.min() / mass.sum())) / EVIDENCE.arm_miss
-    by_geometry = _likeness(frames.limbs, span, excursion)
+    by_geometry = _likeness(frames.limbs, span, excursion, observed)
     by_geometry += EVIDENCE.model_in_geometry * min(float(odds[0]), 0.0)
     by_geometry -= EVIDENCE.small * max(EVIDENCE.clear_rise - reach, 0)
     if peak.was_found_there or times[last] - times[first] < EVIDENCE.briefest:
         by_geometry = min(by_geometry, 0.0)
 
     way = np.nan_to_num(np.hypot(*np.subtract(*floor_place(frames.joints[[span.start, span.end]]))))
-    is_partial = reach < EVIDENCE.partial
+    is_partial = bool(reach < EVIDENCE.partial)
     allowed = EVIDENCE.step / 2 if is_partial else EVIDENCE.step + excursion.stride
     doubt = EVIDENCE.walking * max(float(way) - allowed, 0)
-    observed = median_of(limb_confidence(frames.confidence[first : last + 1])) > PREDICTED
-    doubt += EVIDENCE.guessed * (
-        excursion.weights @ observed < WORK.least_seen < excursion.observed
-    )
-    is_brisk = times[span.end] - times[span.start] < EVIDENCE.stride
+    if excursion.weights @ observed < WORK.least_seen < excursion.observed:
+        doubt += EVIDENCE.guessed
+    is_brisk = bool(times[span.end] - times[span.start] < EVIDENCE.stride)
     by_geometry -= EVIDENCE.brisk * (is_brisk and is_partial and not excursion.is_arm_work)
     if is_cut_off and not peak.has_returned:
         doubt += EVIDENCE.cut_off * max(1 - span.rise, 0)
@@ -129,12 +133,13 @@ def _combined(by_model: float, by_geometry: float, choices: int) -> float:
     )
 
 
-def _likeness(limbs: Array, span: Span, teacher: Excursion) -> float:
+def _likeness(limbs: Array, span: Span, teacher: Excursion, observed: NDArray[np.bool_]) -> float:
     """From how the limbs turned between the learner's own rest and their fullest moment."""
     rest = mean_direction(limbs[max(span.start - 4, 0) : span.start + 1])
     fullest = mean_direction(limbs[max(span.top - 2, 0) : span.top + 3])
     turn = turn_along(np.array([rest, *limbs[span.start + 1 : span.top], fullest]))
     travel, is_seen = np.linalg.norm(turn, axis=1), rest.any(axis=1) & fullest.any(axis=1)
+    is_seen &= observed | (teacher.weights > 0)  # an idle limb that is only guessed has no say
     is_kin = teacher.is_arm_work == IS_ARM  # both arms; or the legs and the trunk
     masses = LIMB_MASS * is_seen * teacher.pose.any(axis=1) * [teacher.weights > 0, is_kin, ~is_kin]
     own, shown = np.sqrt(masses @ travel**2) + 1e-6, np.sqrt(masses @ teacher.travel**2) + 1e-6

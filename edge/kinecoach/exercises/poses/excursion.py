@@ -112,7 +112,7 @@ class Excursion:
 
     @cached_property
     def ends(self) -> Array:
-        """Two postures (2, 10, 3) on the limbs' arcs: somewhat before the start, and past the pose."""
+        """Two postures (2, 10, 3) on the limbs' arcs: before the start, and past the pose."""
         axes = self.turn / np.maximum(self.travel, 1e-9)[:, None]
         spare = np.maximum(175 - self.travel, 0)[:, None]
         before, past = np.minimum(0.25 * spare, WORK.before), np.minimum(0.75 * spare, WORK.past)
@@ -169,7 +169,7 @@ def _smoothness(limbs: Array, travel: Array) -> Array:
 
 
 def _work(turn: Array, trust: Array, sinks: bool) -> Array:
-    """Where the legs or the trunk really bend, the arms only go along, and otherwise the reverse."""
+    """Where the legs or the trunk really bend, the arms only go along; otherwise the reverse."""
     work = LIMB_MASS * trust * np.vecdot(turn, turn)
     # In a push-up the body tilts as one board, and that is the arms' doing.
     bent = turn - np.average(turn[_BOARD], axis=0, weights=LIMB_MASS[_BOARD])

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kinecoach.events import Attempt, deviations_of
-from kinecoach.events.summary import PoseSummary
+from kinecoach.events import Attempt, Deviation, deviations_of
+from kinecoach.events.summary import PoseSummary, RangeSummary
 from kinecoach.exercises.exercise import Exercise, Judged, Outcome, ProfileFor, Remark, Words
+from kinecoach.exercises.judge import Verdict
 from kinecoach.exercises.poses.attempts import Found
 from kinecoach.exercises.poses.detector import Detector
 from kinecoach.exercises.poses.keyframes import FULLEST, Example
@@ -88,13 +89,14 @@ class PoseExercise(Exercise):
 
     @property
     def needed(self) -> list[tuple[str, ...]]:
-        """A far limb that was hidden in the teacher may be hidden in the learner, on either side."""
+        """A far limb that was hidden in the teacher may be hidden in the learner."""
         groups = set()
         for practice in self._practices.values():
             regions, seen = practice.standard.working_regions, practice.standard.seen_regions
             for region in {*regions} & seen - {"trunk"}:
                 twin = other_side(region)
-                groups.add((region,) if twin in seen else tuple(sorted((region, twin))))
+                is_either = twin not in seen or practice.standard.posture  # lying, one side is far
+                groups.add((region,) if not is_either else tuple(sorted((region, twin))))
         return sorted(groups)
 
     def expect(self, movement: str | None) -> None:
@@ -170,7 +172,7 @@ class PoseExercise(Exercise):
             hold=round(repetition.hold, 3),
             score=round(verdict.score, 3),
             angles=_named(repetition.angles[FULLEST]),
-            deviations=deviations_of(f for f in verdict.findings if f.severity > REPORTING.notable),
+            deviations=_deviations(verdict),
             start=round(repetition.start, 3),
             end=round(repetition.end, 3),
             ranges=ranges,
@@ -183,8 +185,12 @@ class PoseExercise(Exercise):
             record.sums[angle, angle in ranges] += degrees
             record.counts[angle, angle in ranges] += 1
         limbs = limb_directions(found.frames.joints[FULLEST])
+        is_shown = practice.standard.copied_limbs(limbs)[:, None]
         shown = sorted(
-            [*record.shown, _Shown(attempt.score, practice.standard.limbs, limbs)],
+            [
+                *record.shown,
+                _Shown(attempt.score, practice.standard.limbs * is_shown, limbs * is_shown),
+            ],
             key=lambda one: one.score,
         )
         record.shown = [shown[0], shown[-1]]
@@ -220,14 +226,36 @@ def _summary(record: _Record, words: Words) -> PoseSummary:
         moving=list(moving),
         best=best,
         weakest=weakest,
-        # A side that moved too little to be counted has a range too.
-        ranges={
-            angle: own
-            for practice in sorted(record.sides.values(), key=lambda one: one.attempts > 0)
-            for angle, own in practice.summary().items()
-        },
+        ranges=_ranges(record),
         goals={angle: own for practice in done for angle, own in practice.goal.items()},
     )
+
+
+def _ranges(record: _Record) -> dict[str, RangeSummary]:
+    """A side that moved too little to be counted has a range too.
+
+    Where both legs work, as in a lunge, an angle is given for the side on which it moves most.
+    """
+    ranges: dict[str, RangeSummary] = {}
+    for angle, own in (pair for one in record.sides.values() for pair in one.summary().items()):
+        ranges[angle] = max(
+            ranges.get(angle, own),
+            own,
+            key=lambda one: (one.attempts > 0, one.teacher.range if one.teacher else 0),
+        )
+    return ranges
+
+
+def _deviations(verdict: Verdict) -> list[Deviation]:
+    """The faults, the worst first; then whatever else is plainly off, the plainest first."""
+    others = [
+        one
+        for one in verdict.findings
+        if REPORTING.notable < one.severity <= 1 and abs(one.degrees) > REPORTING.plain
+        if one.role != "free" and (one.role == "purpose" or not one.angle.endswith("rotation"))
+    ]
+    others.sort(key=lambda one: -min(abs(one.degrees), 2 * REPORTING.plain) * one.severity)
+    return deviations_of(verdict.faults.values()) + [deviations_of([one])[0] for one in others]
 
 
 def _overlay(shown: _Shown) -> dict[str, Figure]:

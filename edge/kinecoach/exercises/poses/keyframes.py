@@ -7,15 +7,14 @@ from msgspec import Struct
 
 from kinecoach.exercises.poses.settings import PEAKS
 from kinecoach.exercises.repetition import Repetition
-from kinecoach.motion.angles import ANGLE_NAMES, joint_angles, well_tracked
+from kinecoach.motion.angles import ANGLE_NAMES, OTHER_ANGLE, joint_angles, well_tracked
 from kinecoach.motion.averages import mean_of, median_of
-from kinecoach.motion.skeleton import JOINT_COUNT, OPPOSITE, Array, mirrored, other_side
+from kinecoach.motion.skeleton import JOINT_COUNT, OPPOSITE, Array, mirrored
 from kinecoach.motion.trackers import view_of
 
 COUNT, FULLEST = 9, 4  # key frames, and the index of the fullest moment among them
 _ON_THE_WAY = np.array([0.3, 0.55, 0.8])  # shares of the rise
 _AT_REST = 0.25  # seconds before leaving that show the posture at rest
-_OTHER_ANGLE = [ANGLE_NAMES.index(other_side(name)) for name in ANGLE_NAMES]
 
 
 class KeyFrames(Struct, frozen=True):
@@ -35,7 +34,7 @@ class KeyFrames(Struct, frozen=True):
 
     def mirrored(self) -> Self:
         joints, confidence = mirrored(self.joints), self.confidence[:, OPPOSITE]
-        return type(self)(self.times, joints, confidence, self.jitter[_OTHER_ANGLE], self.hold)
+        return type(self)(self.times, joints, confidence, self.jitter[OTHER_ANGLE], self.hold)
 
     def repetition(self, side: str = "both", upright: bool = False) -> Repetition:
         """Measure the angles. With `upright`, hips are measured against the vertical."""

@@ -53,7 +53,7 @@ class Practice:
         return judge(repetition, reference, self.learner, self._tracker)
 
     def ranges(self, repetition: Repetition) -> dict[str, AngleRange]:
-        """Return each working angle's start, peak and range in one repetition."""
+        """Return the start, peak and range of each working angle that was really observed."""
         ends = {
             a: repetition.angles[[0, FULLEST], c].round(1).tolist()
             for a, c in self._columns.items()
@@ -61,7 +61,7 @@ class Practice:
         return {
             angle: AngleRange(start, peak, round(abs(peak - start), 1))
             for angle, (start, peak) in ends.items()
-            if isfinite(start + peak)
+            if isfinite(start + peak) and repetition.is_sure[self._columns[angle]]
         }
 
     def add(self, repetition: Repetition, is_coached: bool) -> list[Remark]:
@@ -76,12 +76,7 @@ class Practice:
             for part in own.__struct_fields__:
                 self._seen[angle, part][round(getattr(own, part))] += 1
         angle = next(iter(self._columns), "")
-        if not (
-            is_coached
-            and self._goal
-            and angle in ranges
-            and repetition.is_sure[self._columns[angle]]
-        ):
+        if not (is_coached and self._goal and angle in ranges):
             return []
         start, peak = self._taught()
         if not (news := self._goal.after((ranges[angle].peak - start) / (peak - start))):

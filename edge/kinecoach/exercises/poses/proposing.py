@@ -7,7 +7,7 @@ still. Distances are the degrees of `posture_distance`.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -113,7 +113,7 @@ class _Group(NamedTuple):
         ours, theirs = (mean_direction(postures.limbs[np.array(g.members)]) for g in (self, other))
         size = posture_distance(ours[0], ours[1], self.mass)
         # Its pose is our rest, and its rest our pose.
-        return bool(posture_distance(ours[:2], theirs[1::-1], self.mass).max() < 0.6 * size)
+        return bool(posture_distance(ours[:2], theirs[1::-1], self.mass).max() < 0.4 * size)
 
     def difference(self, postures: _Postures, others: list[_Showing]) -> float:
         """Between the typical turns, as a share of the larger."""
@@ -179,7 +179,7 @@ def _outings(postures: _Postures) -> list[_Showing]:
     shortest, longest = (round(seconds * _RATE) for seconds in PROPOSING.outing)
     steps = distance(limbs[1:], limbs[:-1])
     around = np.maximum(np.append(0, steps[:-1]), np.append(steps[1:], 0))
-    scenes = np.cumsum([False, *((steps > PROPOSING.cut) & (steps > 3 * around))])
+    scenes = np.cumsum([False, *((steps > PROPOSING.cut) & (steps > PROPOSING.lone * around))])
     from_standing, jitter = distance(limbs, STANDING_LIMBS), np.cumsum(postures.jitter)
     reclined = -limbs[:, 0, 2]  # 1 when flat on the back
     worth = np.zeros(count + 1)  # the best from each posture on
@@ -292,17 +292,35 @@ def _pooled(postures: _Postures, groups: list[_Group]) -> list[_Group]:
     for large, small in [*combinations(groups, 2)] * 2:
         if len(large.members) < 3 or not small.members:
             continue
-        pauses = (
-            max(a.start - b.end, b.start - a.end) for a in large.members for b in small.members
-        )
-        is_among = large.members[0] < small.members[-1] and small.members[0] < large.members[-1]
-        is_next = len(small.members) < 3 and min(pauses) < PROPOSING.pause * _RATE
-        if (is_among or is_next) and large.difference(
-            postures, small.members
-        ) < PROPOSING.same_in_a_row:
+        is_next = [any(_are_in_a_row(a, b) for a in large.members) for b in small.members]
+        is_inside = large.members[0] < small.members[-1] and small.members[0] < large.members[-1]
+        is_among = any(is_next) if len(is_next) < 3 else is_inside and all(is_next)
+        if is_among and large.difference(postures, small.members) < PROPOSING.same_in_a_row:
             large.members[:] = sorted(large.members + small.members)
             small.members.clear()
-    return [group for group in groups if group.members]
+    return [part for group in groups if group.members for part in _by_set(postures, group)]
+
+
+def _by_set(postures: _Postures, group: _Group) -> list[_Group]:
+    """Sets that differ far more than the goes within them, as a half squat does, are meant to."""
+    cuts = [i for i, pair in enumerate(pairwise(group.members), 1) if not _are_in_a_row(*pair)]
+    parts: list[_Group] = []
+    for first, last in pairwise([0, *cuts, len(group.members)]):
+        own = group._replace(members=group.members[first:last])
+        scatter = np.median([own.difference(postures, [one]) for one in own.members])
+        bound = max(PROPOSING.same_set, PROPOSING.clear * scatter) if last - first > 2 else np.inf
+        alike = next(
+            (part for part in parts if part.difference(postures, own.members) < bound), None
+        )
+        if alike:
+            alike.members.extend(own.members)
+        else:
+            parts.append(own)
+    return parts
+
+
+def _are_in_a_row(one: _Showing, other: _Showing) -> bool:
+    return max(one.start - other.end, other.start - one.end) < PROPOSING.pause * _RATE
 
 
 def _meant(postures: _Postures, groups: list[_Group]) -> Iterator[_Group]:

@@ -17,12 +17,12 @@ from kinecoach.exercises.poses.settings import ROLES
 from kinecoach.exercises.reference import Mistake, Reference, Rest
 from kinecoach.exercises.repetition import Checkpoint, Checkpoints, Repetition
 from kinecoach.exercises.tolerances import POSES
-from kinecoach.motion.angles import ANGLE_INDEX, ANGLE_NAMES, SIDES, lacks_trunk
+from kinecoach.motion.angles import ANGLE_INDEX, ANGLE_NAMES, OTHER_ANGLE, SIDES, lacks_trunk
 from kinecoach.motion.averages import mean_of, median_of
 from kinecoach.motion.directions import IS_THIGH, LIMBS, limb_directions, mean_direction
 from kinecoach.motion.findings import Role
 from kinecoach.motion.parts import joint_of, limb_of, region_of, side_and_rest
-from kinecoach.motion.skeleton import Array, Joint
+from kinecoach.motion.skeleton import Array, Joint, other_side
 
 _HIPS = [ANGLE_INDEX[f"{side}_hip_flexion"] for side in SIDES]
 _LIMB_REGIONS = np.array(
@@ -49,6 +49,8 @@ class PoseStandard:
         self.shown = [go for one, _, go in goes if not one.mistake]
         self.people = np.array([one.person for one in examples if not one.mistake])
         sure = np.array([go.angles * np.where(go.is_sure, 1, np.nan) for go in self.shown])
+        if excursion.side == "both" and _is_lying(excursion):  # the near limbs stand for the far
+            sure = np.where(np.isnan(sure), sure[..., OTHER_ANGLE], sure)
         self._each = np.array([median_of(sure[self.people == p]) for p in np.unique(self.people)])
         self.angles = mean_of(self._each)  # (key frames, angles)
         self._sure = sure
@@ -66,6 +68,8 @@ class PoseStandard:
         shares = {
             r: self.excursion.weights[r == _LIMB_REGIONS].sum() for r in _LIMB_REGIONS.tolist()
         }
+        if self.excursion.side == "both" and _is_lying(self.excursion):
+            shares = {r: max(share, shares[other_side(r)]) for r, share in shares.items()}
         return [r for r, share in shares.items() if share > ROLES.work[r == "trunk"]]
 
     @cached_property
@@ -85,7 +89,7 @@ class PoseStandard:
     def posture(self) -> str:
         """How the body lies, for the wording: prone, supine or curling; empty if it is upright."""
         rest, pose = self.excursion.start[0], self.limbs[0]
-        if not rest.any() or abs(rest[1]) > ROLES.lying:
+        if not _is_lying(self.excursion):
             return ""
         return "prone" if rest[2] > 0 else "curling" if pose[1] > rest[1] + 0.1 else "supine"
 
@@ -109,6 +113,8 @@ class PoseStandard:
         own -= np.nan_to_num(self._sure[:, 0, columns] - rest) * ~points.is_purpose
         shown = np.array([-own.min(axis=0), own.max(axis=0)]) * (count == 1)
         tolerance = np.maximum(np.maximum(priors, POSES.spreads * spread), ROLES.covered * shown)
+        apart = np.nan_to_num([values - mean, values - starts - mean + rest]).reshape(2 * count, -1)
+        between = ROLES.covered * np.array([-apart.min(axis=0), apart.max(axis=0)])
         mistakes = tuple(
             Mistake(words, np.array([go.angles[0, columns] - rest, points.read(go)[0] - mean]))
             for words, go in self._mistakes
@@ -117,7 +123,7 @@ class PoseStandard:
             points,
             mean,
             tolerance,
-            Rest(self.angles[:, columns], np.maximum(alone, tolerance)),
+            Rest(self.angles[:, columns], np.maximum(alone, tolerance), np.maximum(between, 0)),
             jitter=np.median([go.jitter[columns] for go in self.shown], axis=0)
             / np.sqrt(len(self.shown)),
             view=float(np.median([go.view for go in self.shown])),
@@ -264,6 +270,10 @@ class PoseStandard:
         is_straight = abs(self.angles[FULLEST, ANGLE_INDEX[point.angle]]) < ROLES.straight
         is_joint = point.angle.endswith(("hip_flexion", "knee_flexion"))
         return bool(self.posture == "prone" and is_joint and is_straight)
+
+
+def _is_lying(excursion: Excursion) -> bool:
+    return bool(excursion.start[0].any() and abs(excursion.start[0, 1]) <= ROLES.lying)
 
 
 def _on_the_side_of(excursion: Excursion, frames: KeyFrames) -> KeyFrames:

@@ -28,7 +28,7 @@ class WorkSettings:
 class PeakSettings:
     """How progress is cut into repetitions."""
 
-    least_rise: float = 0.19  # a little under the quarter that is promised
+    least_rise: float = 0.15  # a quarter of the range gives no more, begun from another posture
     least_degrees: float = 7.0  # a smaller rise is sway, whatever the teacher's range
     smoothing: float = 0.04  # seconds
     forgetting: float = 0.015  # a second, by which the lowest point so far is forgotten
@@ -110,26 +110,22 @@ class ProposingSettings:
     reach: float = 22.0  # by which an outing must stand out,
     clear: float = 3.0  # plus this times the tracker's jitter
     toward_standing: float = 0.95  # the worth of such an outing, which only settles a tie
-    cut: float = 60.0  # a lone step between two postures that is a cut in the recording
+    cut: float = 60.0  # a step between two postures that is a cut in the recording,
+    lone: float = 5.0  # if it is so many times its neighbours
     hold: float = 0.55  # seconds for which a hold
     still: float = 6.0  # stays within this size,
     distinct: float = 40.0  # this far from standing and from its neighbours
     walking: float = 0.3  # metres a second across the floor, with an outing
     stride: float = 90.0  # no larger than this, are walking
     toward_lying: float = 0.6  # the worth of an outing that ends flat on the back
-    noise: tuple[float, float] = (
-        0.7,
-        0.03,
-    )  # a limb counts less past degrees + a share of its range
+    noise: tuple[float, float] = (0.7, 0.03)  # a limb counts less past degrees + a share of range
     same: float = 0.25  # the share of their size within which two showings are of one pose,
     same_in_a_row: float = 0.65  # or this, within a set
+    same_set: float = 0.16  # or this, between two even sets
     same_posture: float = 38.0  # between whole postures, for repeats that are not in a row
     pause: float = 3.0  # seconds between repeats in a row
     reverse: float = 0.6  # minus the cosine from which one turn is only the way back from another
-    idle: tuple[float, float] = (
-        0.3,
-        0.02,
-    )  # the weight in that of idle arms and legs, as in `work`
+    idle: tuple[float, float] = (0.3, 0.02)  # the weight of idle limbs of the working kind; others
     slight: float = 0.35  # of a repeated exercise's size
 
 
@@ -146,9 +142,7 @@ class RoleSettings:
     placed: float = 60.0  # the elevation from which an idle arm is held there on purpose
     lying: float = 0.6  # the cosine with the vertical below which a trunk lies
     straight: float = 25.0  # a hip or knee that is bent less is meant to be straight
-    squatting: float = (
-        0.3  # the share of the thighs' turn by which people lean, whatever the teacher
-    )
+    squatting: float = 0.3  # the share of the thighs' turn by which people lean anyway
     still: float = 10.0  # the change below which a steady part is meant to keep still
     lifted: float = 0.15  # metres between the ankles' heights that show a foot off the floor
     seated: float = 35.0  # hip flexion at rest
@@ -161,7 +155,8 @@ class ReportingSettings:
 
     glance: float = 0.25  # seconds between two looks for stillness
     moment: float = 0.5  # seconds of a hold that are judged together
-    notable: float = 0.45  # the severity from which an attempt lists a deviation
+    notable: float = 0.18  # the severity from which an attempt lists a deviation that is no fault,
+    plain: float = 10.0  # if it has so many degrees
     long_enough: float = 0.6  # the share of a hold that passes
 
 

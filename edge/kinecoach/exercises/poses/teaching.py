@@ -27,13 +27,17 @@ def teach_pose(take: Recording, name: str, time: float) -> Taught:
     """Learn the pose that a cleaned take shows at `time` seconds."""
     if not take.times[0] - MARKS.near <= time <= take.times[-1] + MARKS.near:
         raise InputError(f"{name}@{time:g} is outside the recording's {take.times[-1]:.1f} s")
-    take, limbs = limbs_while_seen(take.between(time - MARKS.longest, time + MARKS.longest))
-    if not len(take) or np.abs(take.times - time).min() > MARKS.near:
-        raise InputError(f"{name}@{time:g}: nobody is tracked at that moment")
-    mark = _turning_point(take.times, limbs, time)
-    start, entered, shown, left, end = moments = take.times[
-        [*outing_around(take.times, limbs, mark)]
-    ]
+    whole = take
+    for reach in (MARKS.slowest, MARKS.longest):  # only a long hold needs the second look
+        take, limbs = limbs_while_seen(whole.between(time - reach, time + reach))
+        if not len(take) or np.abs(take.times - time).min() > MARKS.near:
+            raise InputError(f"{name}@{time:g}: nobody is tracked at that moment")
+        mark = _turning_point(take.times, limbs, time)
+        moments = take.times[[*outing_around(take.times, limbs, mark)]]
+        start, entered, shown, left, end = moments
+        is_clear = posture_distance(limbs, limbs[mark]).max() > MARKS.clear
+        if is_clear and time - reach + 1 < start and end < time + reach - 1:
+            break
     confidence = np.median(take.confidence[max(mark - 1, 0) : mark + 2], axis=0)
     pose = Pose(name, take.nearest(_fitted_to_the_model(moments)), confidence, float(shown))
     excursion = Excursion.of(pose)
