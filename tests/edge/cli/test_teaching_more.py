@@ -8,7 +8,7 @@ from kinecoach.sources.simulated.movements import both_sides
 from tests.edge.exercises.poses import postures as do
 from tests.support import events_in, exercising, saved
 
-KNEES_IN = do.SQUAT | both_sides(hip_abduction=-14)
+KNEES_IN = do.SQUAT | both_sides(hip_abduction=-20)
 
 
 @pytest.fixture
