@@ -6,7 +6,7 @@ from kinecoach.events import Attempt, Cycle, Event, Feedback, Step, Summary, Tra
 from kinecoach.exercises.rhythms.teaching import Demonstration
 from kinecoach.formats import ReadOptions, read_recording
 from kinecoach.lesson.file import Lesson, load_lesson, save_lesson
-from kinecoach.lesson.poses import lesson_of_poses, propose_poses
+from kinecoach.lesson.poses import OtherTake, ShownMistake, lesson_of_poses, propose_poses
 from kinecoach.lesson.prescription import Limit, Prescription
 from kinecoach.lesson.rhythms import lesson_of_rhythm
 from kinecoach.motion.angles import ANGLE_NAMES, joint_angles
@@ -27,9 +27,11 @@ __all__ = [
     "InputError",
     "Lesson",
     "Limit",
+    "OtherTake",
     "Prescription",
     "ReadOptions",
     "Recording",
+    "ShownMistake",
     "Step",
     "Summary",
     "Tracking",

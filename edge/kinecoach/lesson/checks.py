@@ -13,13 +13,19 @@ from kinecoach.exercises.poses.reference import PoseStandard
 from kinecoach.lesson.file import Lesson
 from kinecoach.lesson.overview import standards_of
 from kinecoach.motion.angles import ANGLE_INDEX
-from kinecoach.motion.directions import LIMBS, OTHER_LIMB, chords, limb_confidence, limb_directions
+from kinecoach.motion.directions import (
+    LIMBS,
+    OTHER_LIMB,
+    limb_confidence,
+    limb_directions,
+    limb_distance,
+)
 from kinecoach.motion.recording import PREDICTED
 from kinecoach.motion.trackers import ROUGHNESS
 
 _SLIGHT = 28.0  # degrees that the working limbs move
 _UNEVEN = 0.25  # of the range, and at least 15°, between the repeats of one pose
-_ALIKE = 0.9  # a chord over all limbs
+_ALIKE = 0.9  # the `limb_distance` within which two poses are easily confused
 _FEW_CYCLES = 3
 
 
@@ -87,7 +93,9 @@ def _confused(lesson: Lesson, poses: list[Pose]) -> list[tuple[Pose, Pose]]:
     """Pairs that end alike, and of which the model takes one for the other."""
     limbs = [limb_directions(pose.demonstration[MARK]) for pose in poses]
     alike = [
-        (a, b) for a, b in combinations(range(len(poses)), 2) if chords(limbs[a], limbs[b]) < _ALIKE
+        (a, b)
+        for a, b in combinations(range(len(poses)), 2)
+        if limb_distance(limbs[a], limbs[b]) < _ALIKE
     ]
     if not alike:
         return []

@@ -69,11 +69,11 @@ def posture_distance(limbs: Array, others: Array, mass: Array = LIMB_MASS) -> Ar
     return distance
 
 
-def chords(limbs: Array, others: Array) -> Array:
+def limb_distance(limbs: Array, others: Array) -> Array:
     """Return the plain distance (...) between postures, over the limbs that both show."""
     shared = np.vecdot(limbs, limbs) * np.vecdot(others, others)
-    chords: Array = np.sqrt(np.vecdot(np.sum((limbs - others) ** 2, axis=-1), shared))
-    return chords
+    distance: Array = np.sqrt(np.vecdot(np.sum((limbs - others) ** 2, axis=-1), shared))
+    return distance
 
 
 def turn_along(limbs: Array) -> Array:

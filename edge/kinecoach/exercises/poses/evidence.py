@@ -65,6 +65,7 @@ class Candidate(NamedTuple):
 
 def log_odds(distances: Array) -> Array:
     """Read the model's distances, which run from 0 to 2, as log-odds."""
+    distances = distances.clip(0, 2)  # onnxruntime's sigmoid can overshoot by a rounding error
     odds: Array = np.log((2 - distances + 1e-9) / (distances + 1e-9))
     return odds
 
