@@ -243,7 +243,9 @@ def _ranges(record: _Record) -> dict[str, RangeSummary]:
             own,
             key=lambda one: (one.attempts > 0, one.teacher.range if one.teacher else 0),
         )
-    return ranges
+    # Beside a side that worked, one that only swayed was not tried, and must not look impaired.
+    least = REPORTING.plain * any(one.attempts for one in ranges.values())
+    return {a: one for a, one in ranges.items() if one.attempts or one.best_range >= least}
 
 
 def _deviations(verdict: Verdict) -> list[Deviation]:

@@ -53,6 +53,7 @@ class _Practice:
             lambda pace: self.norms.reference(self.experts.at_pace(pace))
         )
         self.off_pace: int | None = None
+        self.unjudged = 0  # cycles in a row in which no angle was really observed
         self.busy_until = -inf
 
     @cached_property
@@ -167,6 +168,9 @@ class RhythmExercise(Exercise):
         )
         judged = Judged(own.name, lasting, event, counts=not off_pace, is_habit=True)
         lasts, own.off_pace = own.off_pace in (None, off_pace), off_pace
+        own.unjudged = 0 if off_pace or verdict.findings else own.unjudged + 1
+        if own.unjudged > 2:
+            return [judged, Remark("corrective", "unjudged")]
         remark = Remark("reinforcing", "too_fast" if off_pace > 0 else "too_slow")
         return [judged, remark] if off_pace and lasts else [judged]
 

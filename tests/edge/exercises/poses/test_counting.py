@@ -175,3 +175,9 @@ def test_real_patients_are_counted_and_hear_nothing_of_their_legs(data, name):
     assert counts.tolist() == [1] * len(patient.starts)
     cues = [one for one in events if isinstance(one, Feedback) and one.angle]
     assert {one.limb for one in cues} <= {"left_arm", "right_arm", "both_arms"}
+
+
+def test_a_side_that_was_not_tried_has_no_range():
+    lesson = taught(take := exercising({}, do.ARM_RAISE, 2), either_side=True)
+    (summary,) = coached(lesson, take, Summary)
+    assert list(summary.poses["pose_1"].ranges) == ["right_shoulder_abduction"]

@@ -182,3 +182,10 @@ def test_a_badly_tracked_knee_is_not_corrected():
     assert [(cue.angle, cue.text) for cue in cues] == [
         (None, "Turn toward the camera, I can hardly see your left leg")
     ]
+
+
+def test_a_run_that_cannot_be_judged_is_said_to_be_so():
+    run = SimulatedLearner().stand(1).run(8).record()
+    run.confidence[45:] = np.minimum(run.confidence[45:], 0.5)
+    said = [one.text for one in coached(load_lesson("running"), run, Feedback)]
+    assert sum("can't judge" in text for text in said) == 1
