@@ -46,7 +46,7 @@ def with_fault(recording, side, fault):
     angle, degrees = FAULTS[fault]
     hip = Joint[f"HIP_{side.upper()}"]
     joints = recording.joints.copy()
-    curve = np.array([joint_angles(j)[ANGLE_INDEX[f"{side}_{angle}"]] for j in joints])
+    curve = joint_angles(joints, upright=True)[:, ANGLE_INDEX[f"{side}_{angle}"]]
     left = joints[:, Joint.HIP_LEFT] - joints[:, Joint.HIP_RIGHT]
     left /= np.linalg.norm(left, axis=1, keepdims=True)
     pivot, axis = hip, -left

@@ -96,7 +96,8 @@ class Practice:
         """Sum up the range of each working angle."""
         seen = self._seen
         if not seen and self._lowest[1] is not None:
-            ends = joint_angles(np.array([self._lowest[1], self._highest[1]]))
+            skeletons = np.array([self._lowest[1], self._highest[1]])
+            ends = joint_angles(skeletons, upright=self.standard.is_upright)
             seen = defaultdict(Counter)
             for angle, column in self._columns.items():
                 if isfinite((own := ends[:, column]).sum()):

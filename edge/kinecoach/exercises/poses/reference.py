@@ -42,7 +42,7 @@ class PoseStandard:
     ) -> None:
         """Examples of the other side are mirrored. `watched` angles are never free."""
         self.excursion, self._watched = excursion, watched
-        self._is_upright = lacks_trunk(examples[0].frames.joints)
+        self.is_upright = lacks_trunk(examples[0].frames.joints)
         frames = [_on_the_side_of(excursion, one.frames) for one in examples]
         goes = [(one, own, self.repetition(own)) for one, own in zip(examples, frames, strict=True)]
         self._mistakes = [(one.mistake, go) for one, _, go in goes if one.mistake]
@@ -60,7 +60,7 @@ class PoseStandard:
 
     def repetition(self, frames: KeyFrames) -> Repetition:
         """Measure key frames as the teacher's are."""
-        return frames.repetition(self.excursion.side, self._is_upright)
+        return frames.repetition(self.excursion.side, self.is_upright)
 
     @cached_property
     def working_regions(self) -> list[str]:
