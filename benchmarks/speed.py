@@ -45,8 +45,8 @@ def a_minute(seed=0):
     return learner.run(60 - learner.seconds).record()
 
 
-def repeated(recording, times):
-    parts = [with_fields(recording, times=recording.times + 60 * n) for n in range(times)]
+def repeated(recording, times, seconds=60):
+    parts = [with_fields(recording, times=recording.times + seconds * n) for n in range(times)]
     return Recording.joined(parts)
 
 
@@ -144,6 +144,8 @@ def commands():
             write_recording(
                 repeated(SimulatedLearner().run(60).record(), count), Path(f"run{count}.csv")
             )
+            poses = repeated(minute.between(0, 29.99), 2 * count, 30)
+            write_recording(poses, Path(f"poses{count}.csv"))
             Path(f"class{count}").mkdir()
             rows = ["recording,person,pose,time,mark"]
             for person in range(3):
@@ -157,7 +159,7 @@ def commands():
                 ]
             Path(f"class{count}/labels.csv").write_text("\n".join(rows))
         subprocess.run(
-            [*KINECOACH, "teach", "1.csv", "--any-order", "-o", "poses"],
+            [*KINECOACH, "teach", "poses1.csv", "--any-order", "-o", "poses"],
             check=True,
             capture_output=True,
         )
@@ -173,12 +175,12 @@ def commands():
             "api.Coach(api.load_lesson('x'), 's').replay(api.read_recording('{}.csv'))"
         )
         for text, repeats in (
-            ("convert {}.csv -o out.csv", 3),
-            ("teach {}.csv -o out", 3),
+            ("convert {}.csv -o out.csv --force", 3),
+            ("teach poses{}.csv -o out", 3),
             ("teach --rhythm run{}.csv -o out", 3),
             ("lesson personalise x {}.csv -o out", 3),
             ("run x --fast --source {}.csv", 3),
-            ("run x --fast --json --state state --record out.csv --source {}.csv", 3),
+            ("run x --fast --json --state state --record out.csv --force --source {}.csv", 3),
             ("report x {}.csv -o out.html", 1),
             ("train class{} --steps 100 -o out", 1),
             ("evaluate class{} -o results", 1),

@@ -19,7 +19,7 @@ from kinecoach.exercises.poses.pose import Pose
 from kinecoach.exercises.poses.proposing import showings_in
 from kinecoach.exercises.poses.teaching import teach_pose
 from kinecoach.exercises.poses.tracks import Asked, watched_tracks
-from kinecoach.lesson.file import MOST_POSES, Lesson
+from kinecoach.lesson.file import MOST_EXAMPLES, MOST_POSES, Lesson
 from kinecoach.lesson.plan import Element, Side, asked_of, plan_of
 from kinecoach.motion.directions import LIMB_MASS
 from kinecoach.motion.recording import Recording
@@ -68,10 +68,10 @@ def lesson_of_poses(
     mistakes: Sequence[ShownMistake] = (),
 ) -> Lesson:
     """Teach from a cleaned take, and each pose's name and time in it."""
-    if len(marks) > MOST_POSES:
-        raise InputError(
-            f"{len(marks)} poses are more than the {MOST_POSES} that a lesson can hold"
-        )
+    if (count := len({name for name, _ in marks})) > MOST_POSES:
+        raise InputError(f"{count} poses are more than the {MOST_POSES} that a lesson can hold")
+    if len(marks) > MOST_EXAMPLES:
+        raise InputError(f"a take can show up to {MOST_EXAMPLES} repetitions")
     taught = [teach_pose(take, *mark) for mark in sorted(marks, key=lambda mark: mark[1])]
     side: Side = "either" if either_side else "shown"
     shown = [Element(pose.name, hold=round(frames.hold, 1), side=side) for pose, frames in taught]
