@@ -182,7 +182,7 @@ def commands():
             ("run x --fast --source {}.csv", 3),
             ("run x --fast --json --state state --record out.csv --force --source {}.csv", 3),
             ("report x {}.csv -o out.html", 1),
-            ("train class{} --steps 100 -o out", 1),
+            ("train class{} --steps 100 -o out.safetensors --force", 1),
             ("evaluate class{} -o results", 1),
             (script, 3),
         ):
